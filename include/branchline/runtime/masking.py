@@ -1,0 +1,42 @@
+"""Keep secrets out of messages.
+
+Airflow's masker is the one register of secrets. A worker applies it to its logs, but `dag.test()`
+does not, so every message that could hold a secret goes through `hide` before it is logged.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from urllib.parse import quote, quote_plus
+
+from airflow.providers.common.compat.sdk import mask_secret, redact
+
+HIDDEN = "***"
+
+_SECRET_NAME = re.compile(
+    r"authorization|cookie|credential|passw|secret|signature|token"
+    r"|(?:api|access|app|auth|client|functions|private|subscription)[-_]?key"
+    r"|^(?:x-)?(?:auth|jwt|key|pwd|sig)$",
+    re.IGNORECASE,
+)
+
+
+def has_secret_name(name: str) -> bool:
+    """Whether a header, query parameter or field of this name usually holds a secret."""
+    return _SECRET_NAME.search(name) is not None
+
+
+def holds_secret(text: str) -> bool:
+    return hide(text) != text
+
+
+def register(secret: str) -> None:
+    """Hide `secret` from now on, also as it is spelt inside a URL or a JSON string."""
+    for spelling in {secret, quote(secret, safe=""), quote_plus(secret), json.dumps(secret)[1:-1]}:
+        mask_secret(spelling)
+
+
+def hide(text: str) -> str:
+    """Replace every known secret in `text` with stars."""
+    return str(redact(text))
