@@ -56,6 +56,6 @@ def postgres():
 def postgres_programs():
     """Find the folder of the server's programs, which Debian keeps off PATH."""
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    if initdb := shutil.which("initdb") or next(reversed(debian), None):
-        return Path(initdb).parent
+    if initdb := next(reversed(debian), None) or shutil.which("initdb"):
+        return Path(initdb).resolve().parent
     raise FileNotFoundError("this test needs PostgreSQL's server: apt-get install postgresql")
