@@ -36,6 +36,7 @@ from airflow.sdk.execution_time import supervisor, task_runner
 from airflow.serialization.serialized_objects import LazyDeserializedDAG
 from airflow.utils.session import create_session
 from sqlalchemy import event, select
+from sqlalchemy.orm import object_session
 
 from branchline.testing.result import Instance
 
@@ -139,20 +140,22 @@ def observed(observer: Observer, *, skip_waits: bool) -> Iterator[None]:
     """Report to `observer` what any `dag.test()` does within this block."""
     run_task, execute_task = dag_module._run_task, task_runner._execute_task
 
-    def run_try(*, ti: Any, **options: Any) -> None:
-        def run() -> BaseException | None:
-            result = run_task(ti=ti, **options)
-            if skip_waits and ti.state == "up_for_reschedule":
-                _skip_to_next_poke(ti)
-            return result.error if result else None
+    def run_one(ti: Any, **options: Any) -> BaseException | None:
+        result = run_task(ti=ti, **options)
+        if skip_waits and ti.state == "up_for_reschedule":
+            _skip_to_next_poke(ti)
+        return result.error if result else None
 
-        observer.run_try(ti.task_id, _index(ti), run)
+    def run_ready(*, ti: Any, task: Any, **options: Any) -> None:
+        for each in _ready_in_order(ti, list(task.dag.task_dict)):
+            run = functools.partial(run_one, each, task=task.dag.task_dict[each.task_id], **options)
+            observer.run_try(each.task_id, _index(each), run)
 
     def execute(context: Any, ti: Any, log: Any) -> Any:
         return observer.execute(context, lambda: execute_task(context, ti, log))
 
     with ExitStack() as stack:
-        stack.enter_context(patch.object(dag_module, "_run_task", run_try))
+        stack.enter_context(patch.object(dag_module, "_run_task", run_ready))
         stack.enter_context(patch.object(task_runner, "_execute_task", execute))
         stack.enter_context(idle_sleeps(observer.idle))
         if skip_waits:
@@ -173,6 +176,15 @@ def idle_sleeps(wanted: Callable[[], bool]) -> Iterator[None]:
 
     with patch.object(time, "sleep", sleep):
         yield
+
+
+def _ready_in_order(ti: Any, task_ids: list[str]) -> list[Any]:
+    """`dag.test()` takes the ready tasks from a set. Its first call runs them all, in one order."""
+    if ti.state != "scheduled":
+        return []
+    loaded = [each for each in object_session(ti) or [ti] if isinstance(each, TaskInstance)]
+    ready = [each for each in loaded if each.state == "scheduled"]
+    return sorted(ready, key=lambda each: (task_ids.index(each.task_id), _index(each)))
 
 
 def _skip_to_next_poke(ti: Any) -> None:
