@@ -1,0 +1,1 @@
+"""Bytes to values with positions: finding files, reading them and merging defaults."""
