@@ -1,0 +1,1 @@
+"""The one expression language: Jinja in its sandbox."""

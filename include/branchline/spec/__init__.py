@@ -1,0 +1,1 @@
+"""The config format, as strict pydantic models."""

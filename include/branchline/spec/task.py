@@ -1,0 +1,133 @@
+"""A task: at most one kind, what it needs, and its options."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, Tag, model_validator
+
+from branchline.expressions.syntax import Expression
+from branchline.spec.base import Kind, Mistake, Model, by_shape, shorthand
+from branchline.spec.bash import Bash
+from branchline.spec.branch import Arm, Branch, ShortCircuit, Targets, arms_for
+from branchline.spec.http import Http
+from branchline.spec.options import TaskOptions, TriggerRule
+from branchline.spec.python import Python
+from branchline.spec.scalars import Data, Expr, OneOrMore, Text, as_data
+from branchline.spec.uses import Uses
+
+
+class Needs(Model):
+    """The explicit form of `needs`."""
+
+    all: OneOrMore[Text] = ()
+    """Each of these must succeed."""
+    any: OneOrMore[Text] = ()
+    """One of these must succeed."""
+    after: OneOrMore[Text] = ()
+    """These are only waited for: they may be skipped, but not fail."""
+
+
+def _items(value: Any) -> Any:
+    if isinstance(value, str):
+        return Expression(value)
+    if isinstance(value, list):
+        return as_data(value, templated=True)
+    raise Mistake("`for_each` takes an expression or a list")
+
+
+class Group(Kind):
+    """Tasks that are named, needed and skipped together."""
+
+    tasks: "Tasks" = Field(min_length=1)
+    """The group's tasks. Inside it, their short names are enough."""
+    tooltip: Text | None = None
+    """Shown over the group in Airflow's graph."""
+
+
+class Task(TaskOptions):
+    """One task. With no kind, it is an empty task."""
+
+    http: Http | None = None
+    branch: Branch | None = None
+    short_circuit: Annotated[ShortCircuit, shorthand("if")] | None = None
+    python: Annotated[Python, shorthand("function")] | None = None
+    bash: Annotated[Bash, shorthand("command")] | None = None
+    uses: Annotated[Uses, shorthand("operator")] | None = None
+    group: Group | None = None
+
+    needs: (
+        Annotated[
+            Annotated[Needs, Tag("<mapping>")] | Annotated[OneOrMore[Text], Tag("<other>")],
+            by_shape(),
+        ]
+        | None
+    ) = None
+    """What it waits for. Needs on different arms of a branch are alternatives."""
+    only_if: Expr | None = None
+    """When false, the task or group is skipped and the tasks after it go on."""
+    for_each: Annotated[Any, AfterValidator(_items)] | None = None
+    """A list, or an expression that gives one: the task runs once for each `item`."""
+    allow_failure: bool | None = None
+    """If it fails, the tasks after it go on and the run can still succeed."""
+    trigger_rule: TriggerRule | None = None
+    """Replaces the join rule for this task, and means what it means in Airflow."""
+
+    with_: dict[str, Data] | None = None
+    """Keyword arguments for the function or operator."""
+    args: OneOrMore[Data] | None = None
+    """Positional arguments for the function."""
+    targets: Targets | None = Field(None, min_length=1)
+    """Beside `uses`: what a branch operator may choose."""
+    ignore_downstream_trigger_rules: bool | None = None
+    """Beside `short_circuit`: a false condition skips every descendant in `tasks`."""
+
+    @model_validator(mode="after")
+    def _keys_fit_the_kind(self) -> Self:
+        written = self.written()
+        kinds = [name for name, value in written.items() if isinstance(value, Kind)]
+        if len(kinds) > 1:
+            message = f"a task has one kind, and this has both `{kinds[0]}` and `{kinds[1]}`"
+            raise Mistake(message, "two-kinds", at=kinds[1])
+        takes = written[kinds[0]].takes if kinds else ()
+        for name in written:
+            key = name.removesuffix("_")
+            if key in _KIND_KEYS and key not in takes:
+                beside = f"beside `{kinds[0]}`" if kinds else "on an empty task"
+                raise Mistake(f"`{key}` means nothing {beside}", "misplaced-key", at=key)
+        if self.branch or self.short_circuit or self.targets:
+            self._refuse(_NOT_ON_DECISIONS, "a branch or gate")
+        if self.group:
+            self._refuse(_NOT_ON_GROUPS, "a group")
+        return self
+
+    def _refuse(self, reasons: dict[str, str], what: str) -> None:
+        for key, reason in reasons.items():
+            if getattr(self, key) not in (None, False):
+                raise Mistake(f"{what} cannot have `{key}`: {reason}", "misplaced-key", at=key)
+
+    @property
+    def kind(self) -> tuple[str, Kind | None]:
+        """The kind's key and its value; `empty` for a task that has none."""
+        for name in self.__pydantic_fields_set__:
+            if isinstance(value := self.__dict__[name], Kind):
+                return name, value
+        return "empty", None
+
+    def arms(self) -> list[Arm]:
+        """Its outcomes, if it is a branch."""
+        return self.branch.arms() if self.branch else arms_for(self.targets or (), ("targets",))
+
+
+# `name:` with nothing after it is an empty task.
+Tasks = dict[str, Annotated[Task, BeforeValidator(lambda task: {} if task is None else task)]]
+
+_KIND_KEYS = Python.takes | Uses.takes | ShortCircuit.takes
+_NOT_ON_DECISIONS = {
+    "only_if": "nothing would say which way to go when it is skipped",
+    "allow_failure": "nothing would say which way to go when it fails",
+    "for_each": "Airflow does not skip anything on behalf of one item",
+}
+_NOT_ON_GROUPS = {
+    "allow_failure": "put it on the tasks that may fail",
+    "for_each": "put it on the group's tasks",
+    "trigger_rule": "put it on the group's first tasks",
+}
