@@ -1,0 +1,1 @@
+"""From a spec to a frozen graph: edges, joins, helper tasks and the paths through them."""
