@@ -6,9 +6,10 @@ import ipaddress
 import os
 import socket
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 from unittest.mock import patch
+from urllib.parse import urlsplit
 
 Address = tuple[str, int | None]
 """A host and a port; `None` is any port."""
@@ -66,6 +67,17 @@ def proxied(proxy: str, direct: Iterable[Address]) -> Iterator[None]:
     values["no_proxy"] = ",".join(host for host, _ in direct)
     with patch.dict(os.environ, values | {name.upper(): value for name, value in values.items()}):
         yield
+
+
+def addresses_of(connections: Iterable[Any]) -> Iterator[Address]:
+    """Where the connections that a scenario spells out lead."""
+    for connection in connections:
+        fields = connection if isinstance(connection, dict) else {"host": connection}
+        host = str(fields.get("host") or "")
+        with suppress(ValueError):  # Airflow reports a bad one when it is used.
+            url = urlsplit(host if "://" in host else f"//{host}")
+            if url.hostname:
+                yield url.hostname, int(fields.get("port") or url.port or 0) or None
 
 
 def _is_loopback(host: str) -> bool:

@@ -61,6 +61,7 @@ def _private_settings(home: Path) -> dict[str, str]:
         "AIRFLOW__WORKERS__SECRETS_BACKEND": "",
         "AIRFLOW__LOGGING__REMOTE_LOGGING": "False",
         "AIRFLOW__LOGGING__NAMESPACE_LEVELS": "alembic=WARNING",
+        "AIRFLOW__CORE__XCOM_BACKEND": "airflow.sdk.execution_time.xcom.BaseXCom",
         "AIRFLOW__OPENLINEAGE__DISABLED": "True",
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
         "AIRFLOW__CORE__MIN_SERIALIZED_DAG_UPDATE_INTERVAL": "0",

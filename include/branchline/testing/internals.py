@@ -28,6 +28,7 @@ from airflow.models.dagcode import DagCode
 from airflow.models.taskinstance import TaskInstance
 from airflow.models.taskreschedule import TaskReschedule
 from airflow.models.xcom import XComModel
+from airflow.providers.common.compat.sdk import ParamValidationError as ParamValidationError
 from airflow.sdk import DAG
 from airflow.sdk._shared import secrets_masker
 from airflow.sdk.bases.xcom import BaseXCom

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from branchline.testing.server import Received
 
 # A mapped task has the first of these states that any of its instances has.
 _STATE_ORDER = ("failed", "upstream_failed", "success", "skipped")
@@ -36,6 +39,10 @@ class Run:
     """Airflow's whole log; secrets are masked."""
     errors: dict[str, str]
     """For each failed task, its error as `Type: message`; secrets are masked."""
+    helpers: set[str] = field(default_factory=set)
+    """The tasks that Branchline added."""
+    requests: dict[str, list[Received]] = field(default_factory=dict)
+    """What each HTTP task sent, if the run had mocks."""
 
     def instance(self, task_id: str, index: int = -1) -> Instance:
         return {(each.task_id, each.index): each for each in self.instances}[task_id, index]
@@ -52,7 +59,11 @@ class Run:
     @property
     def states(self) -> dict[str, str]:
         """The state of every task that is not a helper."""
-        return {task_id: state for task_id, state in self.all_states.items() if "__" not in task_id}
+        return {
+            task_id: state
+            for task_id, state in self.all_states.items()
+            if task_id not in self.helpers
+        }
 
     @property
     def ran(self) -> set[str]:
@@ -74,7 +85,9 @@ class Run:
     @property
     def results(self) -> dict[str, Any]:
         """What each task that succeeded returned; a list for a mapped task."""
-        return self.xcoms("return_value", default=None)
+        decided = {task_id: record["result"] for task_id, record in self.decisions.items()}
+        results = self.xcoms("return_value") | decided
+        return {task_id: results[task_id] for task_id in results if task_id not in self.helpers}
 
     @property
     def decisions(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import io
 import json
 import os
@@ -12,6 +13,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
+from branchline.findings import UsageError
 from branchline.testing import home, internals, logs
 from branchline.testing.result import Instance, Run
 from branchline.testing.watchdog import RunTimeoutError, Watchdog
@@ -39,6 +41,7 @@ def run_dag(
     A connection is an http(s) base URL, an Airflow URI or a mapping of its fields. A `live` run also
     sees the connections and Variables in the environment, and really waits between retries and pokes.
     """
+    _refuse_impossible(dag, params or {}, at)
     recorder = _Recorder(dag, Watchdog(timeout), around)
     with patch.dict(os.environ, home.empty_bundle()), logs.captured(recorder.log):
         _set_secrets(connections or {}, variables or {}, keep_own=live)
@@ -50,9 +53,22 @@ def run_dag(
                 )
             return recorder.finish(str(dag_run.state))
         except _Abort:
-            raise RunTimeoutError(recorder.explain_timeout()) from None
+            raise RunTimeoutError(recorder.explain_timeout(), recorder.finish("running")) from None
         finally:
             internals.close_session()
+
+
+def _refuse_impossible(dag: DAG, params: Mapping[str, Any], at: datetime | None) -> None:
+    if at and not (dag.start_date or at) <= at <= (dag.end_date or at):
+        # Airflow would give the run no tasks, and call it a success.
+        dates = f"from {dag.start_date}" + (f" to {dag.end_date}" if dag.end_date else "")
+        raise UsageError(f"`{dag.dag_id}` runs {dates}, so not at {at}")
+    for name in dag.params:
+        param = copy.copy(dag.params.get_param(name))
+        try:
+            param.resolve(*([params[name]] if name in params else []))
+        except internals.ParamValidationError as error:
+            raise UsageError(f"param `{name}`: {str(error).splitlines()[0]}") from None
 
 
 def _set_secrets(
@@ -167,7 +183,9 @@ class _Recorder:
                 each.error, each.log = seen.error, internals.redact(seen.log)
             if each.state == "failed":
                 errors.setdefault(each.task_id, internals.redact(_describe(each.error)))
-        return Run(self.dag.dag_id, state, instances, internals.redact(self.log.getvalue()), errors)
+        log = internals.redact(self.log.getvalue())
+        helpers = {task_id for task_id in self.dag.task_dict if "__" in task_id}
+        return Run(self.dag.dag_id, state, instances, log, errors, helpers)
 
 
 def _describe(error: BaseException | None) -> str:

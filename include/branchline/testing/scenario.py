@@ -129,6 +129,8 @@ class Scenario(Model):
 
     params: dict[Text, Any] = Field(default_factory=dict)
     """The run's params."""
+    conf: dict[Text, Any] = Field(default_factory=dict)
+    """Other keys of the run's `conf`, which the DAG does not declare as params."""
     at: Moment | None = None
     """The run's time and logical date. Without it, the run is now and has no logical date."""
     variables: dict[Text, Any] = Field(default_factory=dict)

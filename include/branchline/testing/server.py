@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 import socket
 from dataclasses import dataclass
 from typing import Any
@@ -53,16 +52,22 @@ class MockServer(HTTPServer):
         self.received: list[Received] = []
         self.strays: list[str] = []
         """Requests that it was not told of."""
-        self.expect_request(re.compile("")).respond_with_handler(self._answer)
+
+    def ready(self) -> str:
+        """Make ready for a run, and return the server's URL."""
+        if not self.is_running():
+            self.start()
+        self.strays.clear()
+        return f"http://{self.host}:{self.port}"
 
     def thread_target(self) -> None:
         assert self.server is not None
         self.server.serve_forever(poll_interval=0.05)  # Stopping waits for the next poll.
 
-    def _answer(self, request: Request) -> Response:
+    def dispatch(self, request: Request) -> Response:
         self.clear_log()
         if self.next is None:
-            self.strays.append(f"{request.method} {request.environ['RAW_URI'].partition('?')[0]}")
+            self.strays.append(request.environ["RAW_URI"].partition("?")[0])
             return Response("This request has no mock.", 501)
         (url, mock), self.next = self.next, None
         headers = {name.lower(): value for name, value in request.headers}

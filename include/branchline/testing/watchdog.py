@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import FrameType
 
+from branchline.testing.result import Run
+
 # Airflow's execution_timeout owns SIGALRM.
 _SIGNAL = signal.SIGUSR2
 _PACKAGE = str(Path(__file__).parents[1])
@@ -15,6 +17,11 @@ _PACKAGE = str(Path(__file__).parents[1])
 
 class RunTimeoutError(Exception):
     """A run outlasted its time limit."""
+
+    def __init__(self, message: str, run: Run) -> None:
+        super().__init__(message)
+        self.run = run
+        """The run as far as it got."""
 
 
 class Interrupt(BaseException):

@@ -1,0 +1,61 @@
+"""`branchline run`: one real run on a private database, and the path that it took."""
+
+import argparse
+from datetime import datetime
+
+from branchline.project import Project
+from branchline.testing import params
+from branchline.testing.report import path_taken
+from branchline.testing.subject import Subject
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("dag_id", metavar="DAG_ID")
+    for flag, metavar, summary in (
+        ("--param", "K=V", "a param, read by its type"),
+        ("--conn", "ID=URL", "a connection: a base URL, an Airflow URI or JSON"),
+        ("--var", "K=V", "an Airflow Variable"),
+    ):
+        parser.add_argument(
+            flag, action="append", default=[], type=_pair, metavar=metavar, help=summary
+        )
+    parser.add_argument(
+        "--at",
+        type=_time,
+        metavar="TIME",
+        help="the logical date, in the DAG's timezone unless it has an offset (default: none)",
+    )
+    parser.add_argument("--log", action="store_true", help="show Airflow's log too")
+
+
+def main(args: argparse.Namespace) -> int:
+    subject = Subject(Project.find(args.config), args.dag_id)
+    run = subject.run(
+        params={name: params.from_text(subject.plan, name, text) for name, text in args.param},
+        at=args.at,
+        connections=dict(args.conn),
+        variables=dict(args.var),
+        timeout=None,
+        live=True,
+    )
+    from branchline.testing.internals import redact
+
+    if args.log:
+        print(run.log)
+    print(path_taken(subject.plan, run, redact))
+    return 0 if run.state == "success" else 1
+
+
+def _pair(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals or not name or "://" in name:
+        raise argparse.ArgumentTypeError("write it as NAME=VALUE")  # The text may be a secret.
+    return name, value
+
+
+def _time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        message = f"`{text}` is not a time; write it like 2026-03-02 or 2026-03-02T08:00+09:00"
+        raise argparse.ArgumentTypeError(message) from None
