@@ -1,6 +1,8 @@
 """What every model of the format shares."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, ClassVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator
@@ -46,9 +48,18 @@ class Kind(Model):
     """The task keys that only mean something beside this kind, such as `with`."""
 
 
-def shorthand(field: str) -> BeforeValidator:
+@dataclass(frozen=True, slots=True)
+class Shorthand:
     """Lets a lone value stand for the mapping `{field: value}`."""
-    return BeforeValidator(lambda value: value if isinstance(value, dict) else {field: value})
+
+    field: str
+
+    def __call__(self, value: Any) -> Any:
+        return value if isinstance(value, dict) else {self.field: value}
+
+
+def shorthand(field: str) -> BeforeValidator:
+    return BeforeValidator(Shorthand(field))
 
 
 def _by_shape(value: Any) -> str:
@@ -60,20 +71,53 @@ def by_shape(choose: Callable[[Any], str] = _by_shape) -> Discriminator:
     return Discriminator(choose)
 
 
-def code_in(value: Any, path: KeyPath) -> Iterator[tuple[Expression | Template, KeyPath]]:
+class FunctionPath(str):
+    """The import path of a function that is imported only when its task runs."""
+
+    __slots__ = ()
+
+
+class Foreign(str):
+    """Text that only Airflow can judge, so a DAG that holds any is built to be checked."""
+
+    __slots__ = ()
+
+
+Marked = Expression | Template | FunctionPath | Foreign
+_MARKS = (Expression, Template, FunctionPath, Foreign)
+
+
+def marked_in(value: Any, path: KeyPath) -> list[tuple[Marked, KeyPath]]:
+    """Every expression, template, function path and foreign name in a value, with its path."""
+    found: list[tuple[Marked, KeyPath]] = []
+    _collect(value, path, found)
+    return found
+
+
+def code_in(value: Any, path: KeyPath) -> list[tuple[Expression | Template, KeyPath]]:
     """Every expression and template in a value, with its path in the file."""
+    marked = marked_in(value, path)
+    return [(text, at) for text, at in marked if isinstance(text, Expression | Template)]
+
+
+def _collect(value: Any, path: KeyPath, found: list[tuple[Marked, KeyPath]]) -> None:
+    entries: Iterable[tuple[str | int, Any]]
     if isinstance(value, str):
-        if isinstance(value, Expression | Template):
-            yield value, path
-    elif isinstance(value, dict):
-        for key, item in value.items():
-            if isinstance(key, Template):
-                yield key, (*path, key)
-            yield from code_in(item, (*path, key))
-    elif isinstance(value, list | tuple):
-        for index, item in enumerate(value):
-            yield from code_in(item, (*path, index))
-    elif isinstance(value, Model):
-        for name, item in value.written().items():
-            if type(item) is not str:
-                yield from code_in(item, (*path, name.removesuffix("_")))
+        if isinstance(value, _MARKS):
+            found.append((value, path))
+        return
+    if isinstance(value, dict):
+        found += [(key, (*path, key)) for key in value if type(key) is Template]
+        entries = value.items()
+    elif isinstance(value, (list, tuple)):
+        entries = enumerate(value)
+    elif hasattr(value, "__pydantic_fields_set__"):  # Faster than `isinstance` on a model.
+        entries = [(name.removesuffix("_"), item) for name, item in value.written().items()]
+    else:
+        return
+    for step, item in entries:
+        if type(item) not in _PLAIN:
+            _collect(item, (*path, step), found)
+
+
+_PLAIN = frozenset({str, int, bool, float, timedelta})

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, PlainValidator
 
 from branchline.expressions.syntax import Expression, as_template
 from branchline.source.tree import Unquoted
-from branchline.spec.base import Mistake
+from branchline.spec.base import Foreign, FunctionPath, Mistake
 
 T = TypeVar("T")
 
@@ -94,6 +94,11 @@ Duration = Annotated[timedelta, PlainValidator(_duration, json_schema_input_type
 Moment = Annotated[datetime, PlainValidator(_moment, json_schema_input_type=str)]
 """A date or a time. Without an offset, it is in the DAG's timezone."""
 Timezone = Annotated[str, AfterValidator(_timezone)]
-ImportPath = Annotated[str, AfterValidator(_import_path)]
+ImportPath = Annotated[str, AfterValidator(lambda path: FunctionPath(_import_path(path)))]
+"""A function that is imported when its task runs."""
+ForeignPath = Annotated[str, AfterValidator(lambda path: Foreign(_import_path(path)))]
+"""A class or function that is imported when the DAG is built."""
+ForeignText = Annotated[str, AfterValidator(Foreign)]
+"""Text that Airflow may refuse, such as an asset's URI."""
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 """A list, or its only item."""
