@@ -1,9 +1,9 @@
 """Running expressions and templates over a mapping of names."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, MappingView
 from copy import deepcopy
-from functools import lru_cache
+from functools import lru_cache, reduce
 from typing import Any
 
 import jinja2
@@ -12,6 +12,8 @@ from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 from jinja2.visitor import NodeTransformer
 
+from branchline.expressions.reads import key_chain
+from branchline.expressions.shell_syntax import SLOT
 from branchline.expressions.syntax import SYNTAX, Expression, Template, parse
 
 Names = Mapping[str, Any]
@@ -19,6 +21,10 @@ Names = Mapping[str, Any]
 
 class ExpressionError(Exception):
     """An expression could not give a value. The message shows the expression and the cause."""
+
+
+class MissingError(ExpressionError):
+    """The cause is a name or a key that is not there."""
 
 
 class Missing(StrictUndefined):
@@ -41,14 +47,33 @@ def evaluate(code: Expression | Template, names: Names) -> Any:
     """The value of `code`. One whole `{{ }}` keeps its type; any other template gives text."""
     if isinstance(parse(code), nodes.Template):
         return render_text(code, names)
+    if (keys := _response_keys(code)) is not None and "response" in names:
+        # Paging does this for every page: plain data needs no template, and no copy.
+        value = reduce(_sandbox.getitem, keys, names["response"])
+        if not isinstance(value, Undefined):
+            return value
     results: list[Any] = []
     _run(code, names, lambda value: str(results.append(value)))
-    return results[0]
+    return results[0] if results else None
 
 
 def render_text(text: str, names: Names, write: Callable[[Any], str] = as_text) -> str:
     """`text` with each `{{ }}` replaced by what `write` makes of its value."""
     return _run(text, names, write) if isinstance(text, Expression | Template) else text
+
+
+def render_outline(text: str, names: Names) -> tuple[str, list[Any]]:
+    """`text` with a `SLOT` in place of each `{{ }}`, and the values that belong in the slots."""
+    values: list[Any] = []
+
+    def keep(value: Any) -> str:
+        values.append(value)
+        return SLOT
+
+    outline = render_text(text, names, keep)
+    if outline.count(SLOT) != len(values) or any(SLOT in as_text(value) for value in values):
+        raise ExpressionError(f"`{text}`: a value holds a NUL character, or passes through a block")
+    return outline, values
 
 
 def render(value: Any, names: Names) -> Any:
@@ -76,8 +101,17 @@ def _run(code: Expression | Template, names: Names, write: Callable[[Any], str])
     variables = {**_sandbox.globals, **names, "__write__": write}
     try:
         return "".join(template.root_render_func(template.new_context(variables, shared=True)))
+    except jinja2.UndefinedError as error:
+        raise MissingError(f"`{code}`: {error}") from None
     except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
         raise ExpressionError(f"`{code}`: {error}") from None
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _response_keys(code: Expression | Template) -> tuple[str | int, ...] | None:
+    """The keys of `response.a.b`; `None` for any other expression."""
+    root, keys = key_chain(parse(code))
+    return keys if isinstance(root, nodes.Name) and root.name == "response" else None
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -108,12 +142,37 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         if obj is not None and not isinstance(obj, Mapping | list | tuple | str | int | float):
             return super().getitem(obj, argument)
         try:
-            return obj[argument]  # type: ignore[index]
+            value = obj[argument]  # type: ignore[index]
         except (LookupError, TypeError):
             return Missing(f"there is no `{argument}` in {_describe(obj)}")
+        return _Headers(value) if argument == "headers" and _is_reply(obj) else value
+
+
+class _Headers(dict[str, Any]):
+    """A reply's headers are stored in lower case, and read in any."""
+
+    def __getitem__(self, name: str) -> Any:
+        return super().__getitem__(self._stored(name))
+
+    def __contains__(self, name: object) -> bool:
+        return super().__contains__(self._stored(name))
+
+    def get(self, name: str, default: Any = None) -> Any:
+        return super().get(self._stored(name), default)
+
+    def _stored(self, name: object) -> str:
+        return str(name) if super().__contains__(name) else str(name).lower()
+
+
+def _is_reply(data: Any) -> bool:
+    return isinstance(data, dict) and "status" in data and isinstance(data.get("headers"), dict)
 
 
 def _describe(data: Any) -> str:
+    # Only a stored reply has had its secrets removed; `response` is the one with links.
+    if _is_reply(data) and data.keys() == {"status", "headers", "text"}:
+        start = " ".join(str(data["text"])[:200].split())
+        return f"a {data['status']} reply that is not JSON but the text `{start}`"
     if isinstance(data, Mapping):
         return f"a mapping with the keys {as_text(list(data)[:20])}"
     if isinstance(data, list | tuple):
@@ -125,15 +184,17 @@ def _settled(value: Any) -> Any:
     """Fail on anything missing, however deep, and turn lazy filter results into lists."""
     if isinstance(value, Undefined):
         value._fail_with_undefined_error()
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {key: _settled(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range | Iterator):
+    if isinstance(value, list | tuple | range | Iterator | MappingView):
         return [_settled(item) for item in value]
     return value
 
 
 @jinja2.pass_context
 def _write(context: Context, value: Any) -> Any:
+    if type(value) is Undefined:  # `a if b`, with no `else`, writes nothing.
+        return ""
     return context["__write__"](_settled(value))
 
 

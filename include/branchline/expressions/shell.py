@@ -7,9 +7,19 @@ the command is refused.
 
 from __future__ import annotations
 
+from itertools import islice, product
+from typing import TYPE_CHECKING
+
+from jinja2 import nodes
+
 from branchline.expressions.shell_rules import hazards
 from branchline.expressions.shell_syntax import SLOT, Quoting, Script
+from branchline.expressions.syntax import Template, parse
 
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_MAX_OUTLINES = 64
 _REFERENCES = {
     Quoting.BARE: '"${%s}"',
     Quoting.DOUBLE: "${%s}",
@@ -26,6 +36,37 @@ class UnsafeCommandError(ValueError):
 def variable(index: int) -> str:
     """The environment variable that carries the value of the slot at `index`."""
     return f"BRANCHLINE_VALUE_{index + 1}"
+
+
+def check(command: Template) -> None:
+    """Refuse `command` before it runs, if any way through its `{% if %}` blocks is unsafe.
+
+    Raises `TemplateSyntaxError` too. `bind` looks again at the text that a run really makes.
+    """
+    tree = parse(command)
+    for outline in _outlines(tree.body) if isinstance(tree, nodes.Template) else [SLOT]:
+        bind(outline)
+
+
+def _outlines(body: Sequence[nodes.Node]) -> list[str]:
+    ways = product(*map(_alternatives, body))
+    return ["".join(way) for way in islice(ways, _MAX_OUTLINES)]
+
+
+def _alternatives(node: nodes.Node) -> list[str]:
+    match node:
+        case nodes.Output():
+            parts = (n.data if isinstance(n, nodes.TemplateData) else SLOT for n in node.nodes)
+            return ["".join(parts)]
+        case nodes.If():
+            bodies = [node.body, *(branch.body for branch in node.elif_), node.else_]
+            return [outline for body in bodies for outline in _outlines(body)]
+        case nodes.For(recursive=False):
+            return [*_outlines(node.body), *_outlines(node.else_)]
+        case nodes.Assign():
+            return [""]
+    # A filter block or a macro could turn a value into the text of the command.
+    raise UnsafeCommandError("the only blocks that a command can use are if, for, raw and set =")
 
 
 def bind(outline: str) -> str:

@@ -157,12 +157,7 @@ def _arguments(name: str, arguments: list[str], data: _Data) -> Iterator[str]:
         if any(map(data.named_in if name == "let" else data.within, arguments)):
             yield f"in the arguments of {name}, which evaluates them"
     elif name in _DECLARATIONS:
-        for word in filter(data.within, arguments):
-            whole_array = re.match(r"\w+\+?=\(", word)
-            if not _ASSIGNMENT.match(unquoted(word)) or (
-                _has_flag(arguments, "aA") and not whole_array
-            ):
-                yield f"where {name} expects a name or an array"
+        yield from _declaration(name, arguments, data)
     elif name == "printf":
         options = 2 if arguments[:1] == ["-v"] else int(arguments[:1] == ["--"])
         if any(map(data.within, arguments[: options + 1])):
@@ -173,6 +168,14 @@ def _arguments(name: str, arguments: list[str], data: _Data) -> Iterator[str]:
         for before, word in pairwise(arguments):
             if before in ("-exec", "-execdir") and data.within(word):
                 yield "where the name of a command goes"
+
+
+def _declaration(name: str, arguments: list[str], data: _Data) -> Iterator[str]:
+    for word in filter(data.within, arguments):
+        # With -a, bash parses a plain value as the text of an array.
+        parsed = _has_flag(arguments, "aA") and not re.match(r"\w+\+?=\(", word)
+        if parsed or not _ASSIGNMENT.match(unquoted(word)):
+            yield f"where {name} expects a name or an array"
 
 
 def _test(name: str, arguments: list[str], data: _Data) -> Iterator[str]:
@@ -214,14 +217,14 @@ def _code(name: str, arguments: list[str]) -> tuple[list[str], bool]:
     # sed takes more than one script.
     code = [word for flag, word in pairwise(arguments) if (name, flag) == ("sed", "-e")]
     for before, word in pairwise(["", *arguments]):
-        if before in data_options or word.startswith(data_options):
+        # The empty word is that of `sed -i '' SCRIPT`.
+        if before in data_options or word.startswith(data_options) or not unquoted(word):
             continue
         code.append(word)
         if word in ("-", "/dev/stdin") or (word == "-s" and re.fullmatch(_SHELLS, name)):
             break
         if not word.startswith(("-", "+")) and not re.fullmatch(r"[-+][a-z]*o|-[WX]", before):
-            if unquoted(word):  # `sed -i '' SCRIPT`
-                return code, True
+            return code, True
     return code, False
 
 

@@ -13,6 +13,7 @@ from urllib.parse import quote, quote_plus
 from airflow.providers.common.compat.sdk import mask_secret, redact
 
 HIDDEN = "***"
+_GAP = "\0gap\0"
 
 _SECRET_NAME = re.compile(
     r"authorization|cookie|credential|passw|secret|signature|token"
@@ -27,8 +28,13 @@ def has_secret_name(name: str) -> bool:
     return _SECRET_NAME.search(name) is not None
 
 
-def holds_secret(text: str) -> bool:
-    return hide(text) != text
+def secrets_in(text: str) -> set[str]:
+    """The known secrets that `text` holds. The masker only hides them, so they are what differs."""
+    hidden = str(redact(text, replacement=_GAP))
+    if hidden == text:
+        return set()
+    match = re.fullmatch("(.+?)".join(map(re.escape, hidden.split(_GAP))), text, re.DOTALL)
+    return set(match.groups()) if match else set()
 
 
 def register(secret: str) -> None:

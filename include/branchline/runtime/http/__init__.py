@@ -1,1 +1,1 @@
-"""What an `http` task does when it runs. Only running tasks import the modules that need requests."""
+"""What an `http` task does when it runs. Parsing never imports requests or the hook."""

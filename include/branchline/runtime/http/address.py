@@ -11,6 +11,7 @@ from urllib3.util import parse_url
 
 from branchline.runtime.http.errors import PermanentError
 from branchline.runtime.masking import HIDDEN, has_secret_name, hide
+from branchline.spec.http import WHOLE_URL
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -21,7 +22,7 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def is_whole(url: str) -> bool:
-    return re.match(r"https?://[^/?#]", url, re.IGNORECASE) is not None
+    return WHOLE_URL.match(url) is not None
 
 
 def base_url(connection: Connection) -> str:

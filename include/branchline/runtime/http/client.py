@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import logging
-import re
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin
 
@@ -16,14 +15,17 @@ from requests.structures import CaseInsensitiveDict
 from branchline.runtime.http import address, network
 from branchline.runtime.http.auth import Credentials
 from branchline.runtime.http.errors import PermanentError, TransientError
+from branchline.runtime.http.render import Request
 from branchline.runtime.http.reply import Reply
-from branchline.runtime.http.secrets import Secrets
 from branchline.runtime.http.transport import Transport
+from branchline.spec.http import CONTROL_CHARACTER, HEADER_NAME
 
 if TYPE_CHECKING:
-    from collections.abc import Container, Mapping
+    from collections.abc import Mapping
 
     from branchline.runtime.http.connection import Service
+    from branchline.runtime.http.secrets import Secrets
+    from branchline.spec.http import Http
 
 log = logging.getLogger(__name__)
 
@@ -35,45 +37,25 @@ _READING = {"GET", "HEAD"}
 _IDEMPOTENT = _READING | {"OPTIONS", "PUT", "DELETE"}
 # No name can tell a secret header from a harmless one, so another origin gets only these.
 _PUBLIC_HEADERS = {"accept", "accept-encoding", "accept-language", "range", "user-agent"}
-_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
-_CONTROL_CHARACTER = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-
-
-@dataclass(frozen=True)
-class Request:
-    method: str
-    url: str = field(repr=False)
-    body: bytes | None = field(default=None, repr=False)
-    content_type: str | None = None
-
-    def __str__(self) -> str:
-        return f"{self.method} {address.shown(self.url)}"
-
-
-@dataclass(frozen=True)
-class Policy:
-    """The settings of a task that hold for each of its requests."""
-
-    max_size: int
-    timeout: float | None = None
-    auth: str | None = None
-    ok_status: Container[int] = range(200, 300)
-    retry_status: Container[int] = ()
 
 
 class Client:
-    def __init__(self, service: Service, headers: Mapping[str, str], policy: Policy) -> None:
+    def __init__(
+        self, spec: Http, service: Service, headers: Mapping[str, str], secrets: Secrets
+    ) -> None:
         self._service = service
-        self._policy = policy
-        self.secrets = Secrets()
-        self.secrets.notice([*service.headers.items(), *headers.items()])
+        self._ok_status = spec.ok_status or range(200, 300)
+        self._retry_status = spec.retry_status or ()
         self._headers: CaseInsensitiveDict[bytes] = CaseInsensitiveDict()
         for source in (service.session.headers, service.headers, headers):
             self._headers.update({name: _header(name, str(source[name])) for name in source})
-        timeout = policy.timeout or service.options.get("timeout") or DEFAULT_TIMEOUT
-        self.transport = Transport(service.session, timeout=timeout, max_size=policy.max_size)
-        auth = policy.auth or ("none" if "authorization" in self._headers else None)
-        self._credentials = Credentials(auth, service, self.transport, self.secrets)
+        secrets.notice_headers({**service.headers, **headers})
+        timeout = spec.timeout.total_seconds() if spec.timeout else service.options.get("timeout")
+        self.transport = Transport(
+            service.session, timeout=timeout or DEFAULT_TIMEOUT, max_size=spec.max_response_size
+        )
+        auth = spec.auth or ("none" if "authorization" in self._headers else None)
+        self._credentials = Credentials(auth, service, self.transport, secrets)
         self._repeating = tenacity.Retrying(
             retry=tenacity.retry_if_exception(_is_repeatable),
             stop=tenacity.stop_after_attempt(1 + _REPEATS),
@@ -101,10 +83,10 @@ class Client:
         for _ in range(limit + 1):
             reply = Reply(self.transport.send(self._prepare(sent, authorization)))
             self._service.session.cookies.update(reply.response.cookies)
-            if reply.status in self._policy.ok_status:
+            if reply.status in self._ok_status:
                 return reply
             if not (reply.response.is_redirect and options.get("allow_redirects", True)):
-                raise reply.failure(self._policy.retry_status)
+                raise reply.failure(self._retry_status)
             sent = self._redirected(sent, reply)
         raise PermanentError(f"{request} was redirected more than {limit} times.")
 
@@ -155,15 +137,15 @@ class Client:
         if at_home and self._service.session.cookies:
             prepared.prepare_cookies(self._service.session.cookies)
         if request.content_type:
-            prepared.headers.setdefault("Content-Type", request.content_type)
+            prepared.headers["Content-Type"] = request.content_type
         prepared.prepare_body(request.body if at_home else None, None)
         return prepared
 
 
 def _header(name: str, value: str) -> bytes:
-    if not _HEADER_NAME.fullmatch(name):
+    if not HEADER_NAME.fullmatch(name):
         raise PermanentError(f"{name!r} is not a valid header name.")
-    if _CONTROL_CHARACTER.search(value):
+    if CONTROL_CHARACTER.search(value):
         raise PermanentError(
             f"The value of the header {name} holds a newline or another control character."
         )

@@ -1,4 +1,4 @@
-"""The one place where HTTP tasks reach the network or decide to wait, so that a test can stand in."""
+"""The one place where HTTP tasks reach the network or wait, so that a test can stand in."""
 
 from __future__ import annotations
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urljoin
 
-from requests.utils import parse_header_links
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 
 _EXCERPT_LENGTH = 300
 _REPEATABLE = {429, 502, 503, 504}
+_LINK = re.compile(r"<([^<>]*)>[^<]*?;\s*rel\s*=\s*[\"']?([^\"';,]*)", re.IGNORECASE)
 _CHARSET = re.compile(r"charset\s*=\s*[\"']?([\w.:-]+)", re.IGNORECASE)
 
 
@@ -62,10 +62,11 @@ class Reply:
         return self.result() | {"text": self.text, "links": self._links()}
 
     def _links(self) -> dict[str, str]:
+        # `Response.links` cuts a URL at its first semicolon.
         return {
-            relation.lower(): urljoin(self.response.url, link["url"])
-            for link in parse_header_links(self.response.headers.get("link", ""))
-            for relation in link.get("rel", "").split()
+            relation.lower(): urljoin(self.response.url, url)
+            for url, relations in _LINK.findall(self.response.headers.get("link", ""))
+            for relation in relations.split()
         }
 
     def retry_after(self) -> float | None:

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import json
 import logging
+import re
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, quote_plus
 
 from branchline.runtime import masking
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Mapping
 
 log = logging.getLogger(__name__)
+
+# Narrower than for headers: in a query, `key` and `page_token` are often plain data.
+_CREDENTIAL_FIELD = re.compile(r"api[-_]?key|access[-_]?token|passw|secret", re.IGNORECASE)
 
 
 class Secrets:
@@ -25,17 +29,31 @@ class Secrets:
         if len(secret) >= (16 if secret.isalpha() or secret.isdigit() else 8):
             self._sent |= {secret, quote(secret, safe=""), quote_plus(secret)}
 
-    def notice(self, fields: Iterable[tuple[str, str]]) -> None:
-        """Add the values that are secret by their name, or that Airflow knows to be secret."""
+    def notice_value(self, value: Any) -> None:
+        """Add what Airflow knows to be secret in `value`, such as a password or a Variable."""
+        if isinstance(value, str):
+            for secret in masking.secrets_in(value):
+                self.add(secret)
+        elif isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                self.notice_value(item)
+
+    def notice_fields(self, fields: Iterable[tuple[str, str]]) -> None:
         for name, value in fields:
-            if masking.has_secret_name(name) or masking.holds_secret(value):
+            self.notice_value(value)
+            if _CREDENTIAL_FIELD.search(name):
                 self.add(value)
-                if name.lower().endswith("authorization"):
-                    self.add(value.rpartition(" ")[2])
+
+    def notice_headers(self, headers: Mapping[str, str]) -> None:
+        for name, value in headers.items():
+            self.notice_value(value)
+            if masking.has_secret_name(name):
+                # Without the "Bearer" of "Bearer abc".
+                self.add(value.rpartition(" ")[2] if "authorization" in name.lower() else value)
 
     def removed_from(self, result: Any) -> Any:
         """`result` with stars in place of any of these secrets."""
-        stored = json.dumps(result) if self._sent else ""
+        stored = json.dumps(result, default=str) if self._sent else ""
         echoed = [secret for secret in self._sent if json.dumps(secret)[1:-1] in stored]
         if not echoed:
             return result
