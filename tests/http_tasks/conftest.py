@@ -52,7 +52,8 @@ def servers():
 
 
 @pytest.fixture
-def api(servers):
+def api(servers, caplog):
+    caplog.set_level("WARNING", "werkzeug")  # The server's access log is no part of a task's.
     servers[0].clear()
     return Api(servers[0])
 

@@ -1,4 +1,5 @@
 import json
+import re
 import traceback
 from base64 import b64encode
 
@@ -73,7 +74,9 @@ def test_no_secret_is_kept_or_shown(load, api, elsewhere, monkeypatch, auth, sta
     """The server echoes the whole request, and the log is read before the runner masks it."""
     monkeypatch.setattr(internals, "redact", lambda text: text)
     elsewhere.replies(reply({"access_token": "MARKER-token"}))
-    api.replies(lambda sent: reply([sent.url, dict(sent.headers), sent.json], status))
+    api.replies(
+        lambda sent: reply([sent.environ["RAW_URI"], dict(sent.headers), sent.json], status)
+    )
     dag = load(f"""
         tasks:
           t:
@@ -114,7 +117,7 @@ def test_no_secret_is_kept_or_shown(load, api, elsewhere, monkeypatch, auth, sta
         default=str,
     )
     assert "***" in seen
-    assert "MARKER" not in seen
+    assert re.findall(".{0,40}MARKER.{0,30}", seen) == []
     assert b64encode(f"me:{password}".encode()).decode() not in seen
 
 

@@ -1,9 +1,10 @@
 """Running expressions and templates over a mapping of names."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, MappingView
+from collections.abc import Callable, ItemsView, Iterator, KeysView, Mapping, ValuesView
 from copy import deepcopy
 from functools import lru_cache, reduce
+from operator import methodcaller
 from typing import Any
 
 import jinja2
@@ -52,9 +53,8 @@ def evaluate(code: Expression | Template, names: Names) -> Any:
         value = reduce(_sandbox.getitem, keys, names["response"])
         if not isinstance(value, Undefined):
             return value
-    results: list[Any] = []
-    _run(code, names, lambda value: str(results.append(value)))
-    return results[0] if results else None
+    _, values = _run_apart(code, names)
+    return values[0] if values else None
 
 
 def render_text(text: str, names: Names, write: Callable[[Any], str] = as_text) -> str:
@@ -64,13 +64,9 @@ def render_text(text: str, names: Names, write: Callable[[Any], str] = as_text) 
 
 def render_outline(text: str, names: Names) -> tuple[str, list[Any]]:
     """`text` with a `SLOT` in place of each `{{ }}`, and the values that belong in the slots."""
-    values: list[Any] = []
-
-    def keep(value: Any) -> str:
-        values.append(value)
-        return SLOT
-
-    outline = render_text(text, names, keep)
+    if not isinstance(text, Expression | Template):
+        return text, []
+    outline, values = _run_apart(text, names)
     if outline.count(SLOT) != len(values) or any(SLOT in as_text(value) for value in values):
         raise ExpressionError(f"`{text}`: a value holds a NUL character, or passes through a block")
     return outline, values
@@ -96,6 +92,16 @@ def as_condition(value: Any, source: str) -> bool:
     return bool(value)
 
 
+def _run_apart(code: Expression | Template, names: Names) -> tuple[str, list[Any]]:
+    values: list[Any] = []
+
+    def keep(value: Any) -> str:
+        values.append(value)
+        return SLOT
+
+    return _run(code, names, keep), values
+
+
 def _run(code: Expression | Template, names: Names, write: Callable[[Any], str]) -> str:
     template = _compile(code)
     variables = {**_sandbox.globals, **names, "__write__": write}
@@ -103,7 +109,7 @@ def _run(code: Expression | Template, names: Names, write: Callable[[Any], str])
         return "".join(template.root_render_func(template.new_context(variables, shared=True)))
     except jinja2.UndefinedError as error:
         raise MissingError(f"`{code}`: {error}") from None
-    except (jinja2.TemplateError, ArithmeticError, TypeError, ValueError) as error:
+    except (jinja2.TemplateError, ArithmeticError, AttributeError, TypeError, ValueError) as error:
         raise ExpressionError(f"`{code}`: {error}") from None
 
 
@@ -142,7 +148,7 @@ class _Sandbox(ImmutableSandboxedEnvironment):
         if obj is not None and not isinstance(obj, Mapping | list | tuple | str | int | float):
             return super().getitem(obj, argument)
         try:
-            value = obj[argument]  # type: ignore[index]
+            value: Any = obj[argument]  # type: ignore[index]
         except (LookupError, TypeError):
             return Missing(f"there is no `{argument}` in {_describe(obj)}")
         return _Headers(value) if argument == "headers" and _is_reply(obj) else value
@@ -186,7 +192,7 @@ def _settled(value: Any) -> Any:
         value._fail_with_undefined_error()
     if isinstance(value, Mapping):
         return {key: _settled(item) for key, item in value.items()}
-    if isinstance(value, list | tuple | range | Iterator | MappingView):
+    if isinstance(value, list | tuple | range | Iterator | KeysView | ValuesView | ItemsView):
         return [_settled(item) for item in value]
     return value
 
@@ -205,3 +211,11 @@ def _first_ran(*results: Any) -> Any:
 
 _sandbox = _Sandbox(undefined=Missing, finalize=_write, **SYNTAX)
 _sandbox.globals["first_ran"] = _first_ran
+# Airflow's own filters, which this layer cannot import.
+_sandbox.filters.update(
+    ds=methodcaller("strftime", "%Y-%m-%d"),
+    ds_nodash=methodcaller("strftime", "%Y%m%d"),
+    ts=methodcaller("isoformat"),
+    ts_nodash=methodcaller("strftime", "%Y%m%dT%H%M%S"),
+    ts_nodash_with_tz=methodcaller("strftime", "%Y%m%dT%H%M%S%z"),
+)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import re
+from html import escape
 from urllib.parse import quote, quote_plus
 
 from airflow.providers.common.compat.sdk import mask_secret, redact
@@ -37,9 +38,16 @@ def secrets_in(text: str) -> set[str]:
     return set(match.groups()) if match else set()
 
 
+def spellings(secret: str) -> set[str]:
+    """`secret` as it is, and as URLs, JSON strings and pages spell it."""
+    in_json = {json.dumps(secret, ensure_ascii=only_ascii)[1:-1] for only_ascii in (True, False)}
+    in_url = {quote(secret), quote(secret, safe=""), quote_plus(secret)}
+    return {secret, escape(secret), *in_url, *in_json, *(s.replace("/", r"\/") for s in in_json)}
+
+
 def register(secret: str) -> None:
-    """Hide `secret` from now on, also as it is spelt inside a URL or a JSON string."""
-    for spelling in {secret, quote(secret, safe=""), quote_plus(secret), json.dumps(secret)[1:-1]}:
+    """Hide `secret` from now on."""
+    for spelling in spellings(secret):
         mask_secret(spelling)
 
 

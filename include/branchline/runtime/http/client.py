@@ -32,6 +32,7 @@ log = logging.getLogger(__name__)
 DEFAULT_TIMEOUT = 60.0
 MAX_RETRY_AFTER = 60.0
 _REPEATS = 3
+_BACK_OFF = tenacity.wait_exponential(multiplier=0.5) + tenacity.wait_random(0, 0.25)
 _MAX_REDIRECTS = 10
 _READING = {"GET", "HEAD"}
 _IDEMPOTENT = _READING | {"OPTIONS", "PUT", "DELETE"}
@@ -160,7 +161,7 @@ def _back_off(state: tenacity.RetryCallState) -> float:
     error = state.outcome.exception() if state.outcome else None
     if isinstance(error, TransientError) and error.retry_after is not None:
         return min(error.retry_after, MAX_RETRY_AFTER)
-    return tenacity.wait_exponential_jitter(initial=0.5, jitter=0.25)(state)
+    return _BACK_OFF(state)
 
 
 def _log_repeat(state: tenacity.RetryCallState) -> None:

@@ -53,7 +53,8 @@ class Renderer:
         """The `url`. A value at its start is taken for a URL, and is not encoded."""
         outline, values = self._outline(self._spec.url or "")
         if outline.startswith(SLOT):
-            values[0] = Markup(as_text(values[0]).strip())
+            start = as_text(values[0]).strip()
+            values[0] = Markup(start.rstrip("/") if outline.startswith(f"{SLOT}/") else start)
         url = _fill_address(outline, values, "url")
         if not address.is_whole(url):
             raise PermanentError(f"The url {address.shown(url)!r} is not an http or https URL.")

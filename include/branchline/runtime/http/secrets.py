@@ -6,7 +6,6 @@ import json
 import logging
 import re
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, quote_plus
 
 from branchline.runtime import masking
 
@@ -27,7 +26,7 @@ class Secrets:
         masking.register(secret)
         # A password such as "admin" or "postgres" is also an ordinary word in data.
         if len(secret) >= (16 if secret.isalpha() or secret.isdigit() else 8):
-            self._sent |= {secret, quote(secret, safe=""), quote_plus(secret)}
+            self._sent |= masking.spellings(secret)
 
     def notice_value(self, value: Any) -> None:
         """Add what Airflow knows to be secret in `value`, such as a password or a Variable."""
