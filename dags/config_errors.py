@@ -7,7 +7,7 @@ broken ones.
 import sys
 from pathlib import Path
 
-from airflow.settings import AIRFLOW_HOME
+from airflow.configuration import AIRFLOW_HOME
 
 DAGS_FOLDER = Path(__file__).parent.resolve()
 
