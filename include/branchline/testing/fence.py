@@ -70,13 +70,14 @@ def proxied(proxy: str, direct: Iterable[Address]) -> Iterator[None]:
 
 
 def addresses_of(connections: Iterable[Any]) -> Iterator[Address]:
-    """Where the connections that a scenario spells out lead."""
+    """Where a scenario's own connections lead. Any but a local HTTP service is for mocks only."""
     for connection in connections:
         fields = connection if isinstance(connection, dict) else {"host": connection}
         host = str(fields.get("host") or "")
         with suppress(ValueError):  # Airflow reports a bad one when it is used.
             url = urlsplit(host if "://" in host else f"//{host}")
-            if url.hostname:
+            kind = fields.get("conn_type") or url.scheme or "http"
+            if url.hostname and (not kind.startswith("http") or _is_loopback(url.hostname)):
                 yield url.hostname, int(fields.get("port") or url.port or 0) or None
 
 

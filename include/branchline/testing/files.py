@@ -8,7 +8,7 @@ from typing import Any, Self
 from branchline.findings import ConfigError, Finding, Position, did_you_mean, has_errors
 from branchline.plan.model import Plan, PlannedTask
 from branchline.source.discovery import SUFFIXES
-from branchline.source.reader import read_file
+from branchline.source.reader import read, read_file
 from branchline.source.tree import KeyPath, Map, locate
 from branchline.spec.validate import validate
 from branchline.testing.expectations import STATE_LISTS, Problem
@@ -29,10 +29,15 @@ class Suite:
     def read(cls, path: Path, name: str) -> Self:
         """`name` is how findings refer to the file. Raises `ConfigError`."""
         findings: list[Finding] = []
-        return cls.of(read_file(path, findings, name), name, findings)
+        return cls._of(read_file(path, findings, name), name, findings)
 
     @classmethod
-    def of(cls, tree: Any, name: str, findings: list[Finding]) -> Self:
+    def parse(cls, content: bytes, name: str) -> Self:
+        findings: list[Finding] = []
+        return cls._of(read(content, name, findings), name, findings)
+
+    @classmethod
+    def _of(cls, tree: Any, name: str, findings: list[Finding]) -> Self:
         if not isinstance(tree, Map):
             message = "a scenario file is a mapping with the key `scenarios`"
             raise ConfigError([*findings, Finding(Position(name), "no-scenarios", message)])

@@ -12,7 +12,6 @@ from typing import Any, TypedDict, Unpack
 
 from branchline.findings import ConfigError, Finding, UsageError
 from branchline.project import Project
-from branchline.source.reader import read
 from branchline.source.tree import locate
 from branchline.testing import params
 from branchline.testing.expectations import Problem
@@ -52,7 +51,7 @@ class Harness:
 
     def run(self, dag_id: str, **options: Unpack[Options]) -> Run:
         """Run a DAG of the repo."""
-        return self._run(self._subject(dag_id), options)
+        return self._run(self.subject(dag_id), options)
 
     def run_yaml(self, config: str, dag_id: str = "example", **options: Unpack[Options]) -> Run:
         """Run a config given as text. Raises `ConfigError` if it has mistakes."""
@@ -64,7 +63,7 @@ class Harness:
     def play(self, suite: Suite, name: str) -> Run:
         """Run one scenario of a file. Raises `ScenarioError` or `ConfigError` unless it passes."""
         try:
-            subject = self._subject(suite.dag_id)
+            subject = self.subject(suite.dag_id)
         except UsageError as error:
             position = locate(suite.tree, ("dag",))
             raise ConfigError([Finding(position, "unknown-dag", str(error))]) from None
@@ -76,7 +75,7 @@ class Harness:
                 performance.problems.append(Problem(("params", key), "bad-param", str(error)))
         return performance.give(values, self._server)
 
-    def _subject(self, dag_id: str) -> Subject:
+    def subject(self, dag_id: str) -> Subject:
         if dag_id not in self._subjects:
             self._subjects[dag_id] = Subject(self.project, dag_id)
         return self._subjects[dag_id]
@@ -85,7 +84,7 @@ class Harness:
         scenario = {key: value for key, value in options.items() if value is not None}
         # JSON is YAML, so the arguments get the checks and the messages of a file.
         text = json.dumps({"scenarios": {"test": scenario}}, default=str, ensure_ascii=False)
-        suite = Suite.of(read(text.encode(), "<arguments>", []), "<arguments>", [])
+        suite = Suite.parse(text.encode(), "<arguments>")
         server = self._server if "mocks" in scenario else None
         performance = Performance(subject, suite, "test")
         return performance.give(options.get("params") or {}, server, judged="expect" in scenario)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -36,16 +35,16 @@ class NoWaits(Network):
 
     def __init__(self) -> None:
         self.context: Any = None
-        self._waited: Counter[tuple[str, int]] = Counter()
+        self._waited: dict[tuple[str, int], float] = {}
 
     def around(self, context: Any, execute: Callable[[], Any]) -> Any:
         self.context = context
-        if waited := self._waited[self._instance]:
+        if waited := self._waited.get(self._instance):
             self._shorten_poll(waited)
         return execute()
 
     def delay(self, seconds: float) -> float:
-        self._waited[self._instance] += round(seconds)
+        self._waited[self._instance] = self._waited.get(self._instance, 0) + seconds
         return 0
 
     @property
@@ -188,7 +187,7 @@ def _replace(task: PlannedTask, mock: Mock, execute: Callable[[], Any]) -> Any:
 @contextmanager
 def _stand_in_connections(task: PlannedTask) -> Iterator[None]:
     """Make up any connection that the scenario does not give, with what the task's `auth` needs."""
-    look_up, auth = HttpHook.get_connection, getattr(task.spec.http, "auth", None)
+    look_up, auth = HttpHook.get_connection, task.spec.http and task.spec.http.auth
 
     def get_connection(conn_id: str) -> Any:
         if f"AIRFLOW_CONN_{conn_id.upper()}" in os.environ:
