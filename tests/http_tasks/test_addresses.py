@@ -104,6 +104,18 @@ def test_a_value_cannot_name_another_resource(call, api, endpoint, value, messag
     assert api.requests == []
 
 
+def test_a_stray_percent_sign_does_not_spoil_the_values(call, api):
+    call("endpoint: /x?off=5%&q={{ 'a b' }}")
+    assert api.targets == ["/x?off=5%25&q=a%20b"]
+
+
+def test_a_value_in_the_host_cannot_leave_it(call, api):
+    url = "url: http://{{ params.host }}/x"
+    assert call(url, params={"host": f"127.0.0.1:{api.port}"}).state == "success"
+    assert "no host name" in call(url, params={"host": f"127.0.0.1:{api.port}/y?"}).errors["t"]
+    assert api.targets == ["/x"]
+
+
 def test_a_url_may_start_with_a_value(call, api):
     call("url: '{{ params.base }}/x/{{ params.v }}'", params={"base": api.url + "/v1/", "v": "a b"})
     assert api.targets == ["/v1/x/a%20b"]
@@ -125,3 +137,8 @@ def test_a_safe_value_is_an_address(load, api, whole):
 def test_an_unknown_connection_is_named(load):
     run = run_dag(load("tasks: {t: {http: {conn_id: shop}}}"))
     assert "Connection 'shop' is not defined" in run.errors["t"]
+
+
+def test_a_proxy_in_the_connection_is_used(call, api, elsewhere):
+    call("endpoint: /x", connection={"extra": {"proxies": {"http": elsewhere.url}}})
+    assert (api.targets, elsewhere.targets) == ([], [f"{api.url}/x"])

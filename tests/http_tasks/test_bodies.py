@@ -97,6 +97,7 @@ def test_a_newline_in_a_header_is_an_error(call, api, value):
         (b"[1]", "text/plain", {"json": [1], "text": "[1]"}),
         (b"007", "text/plain", {"text": "007"}),
         (b"<html>", "application/json", {"text": "<html>"}),
+        (b"\x89PNG\0\0", "image/png", {}),
     ],
 )
 def test_the_stored_result(call, api, data, content_type, stored):
@@ -106,6 +107,18 @@ def test_the_stored_result(call, api, data, content_type, stored):
     assert result == {"status": 200, **stored}
     assert headers["content-type"] == content_type
     assert "set-cookie" not in headers
+
+
+@pytest.mark.parametrize(
+    "value",
+    ['{"__type": "datetime", "__var": 0}', '{"__id__": 1}', str(2**64), "1e999", '"\\u0000"'],
+)
+def test_a_reply_that_xcom_cannot_hold_as_data_is_named(call, api, value):
+    api.replies(Response(f'{{"id": 7, "odd": [{value}]}}', content_type="application/json"))
+    run = call("method: POST", retries=1)
+    assert "cannot store its result: `result.json.odd[0]`" in run.errors["t"]
+    assert len(api.requests) == 1
+    assert call("select: response.json.id").results == {"t": 7}
 
 
 def test_a_204_has_an_empty_result(call, api):

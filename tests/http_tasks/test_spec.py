@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from branchline.findings import ConfigError
@@ -34,3 +37,12 @@ def test_a_request_that_makes_no_sense_is_refused(load, keys, message):
     (finding,) = refused.value.findings
     assert message in finding.message
     assert finding.position.line == 3
+
+
+@pytest.mark.slow
+def test_building_a_dag_does_not_import_the_hook():
+    code = (
+        "import sys, branchline; branchline.load_dag('batch_job');"
+        "sys.exit('airflow.providers.http.hooks.http' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

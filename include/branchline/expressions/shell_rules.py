@@ -35,7 +35,7 @@ _WRAPPERS = re.compile(
 _EVALUATORS = re.compile(
     r"alias|compgen|eval|let|mapfile|parallel|read|readarray|runuser|ssh|su|trap|unset|wait|watch"
 )
-_SHELLS = r"(?:ba|da|k|z)?sh"
+_SHELLS = r"(?:ba|da|k|z)?sh|\$\{?(?:SHELL|BASH)\}?"
 # Commands whose first operand is a program, and whose later ones are data for that program.
 _INTERPRETERS = re.compile(rf"{_SHELLS}|source|\.|python[\d.]*|node|perl|php|ruby|[gm]?awk|sed")
 _SQL_CLIENTS = re.compile(r"psql|mysql|mariadb|sqlite3")
@@ -60,6 +60,8 @@ def hazards(script: Script) -> Iterator[str]:
         for name, arguments in _invocations(command):
             if data.within(name):
                 yield "where the name of a command goes"
+            if data.written_to(name):
+                yield "in a file that the command then runs"
             yield from _arguments(_program(name), arguments, data)
         yield from _programs(command, data)
 
@@ -73,6 +75,7 @@ class _Data:
         self.integers = set(_EVALUATED_VARIABLES)
         while found := set(self._filled()) - self._variables:
             self._variables |= found
+        self._files = {_program(name) for each in script.commands for name in self._outputs(each)}
 
     def within(self, text: str) -> bool:
         expanded = re.findall(r"\$\{?!?([A-Za-z_]\w*|[\d@*])", text)
@@ -90,6 +93,16 @@ class _Data:
         if region is Region.BACKTICKS:
             return self.within(text)
         return region is Region.ARITHMETIC and self.named_in(text)
+
+    def written_to(self, word: str) -> bool:
+        """Whether `word` names a file that the script writes data to."""
+        return _program(word) in self._files
+
+    def _outputs(self, command: Command) -> Iterator[str]:
+        if any(map(self.within, command.words)) or self.feeds(command):
+            yield from (word for way, word in command.redirections if way in (">", ">>", ">|"))
+            if command.words[:1] == ["tee"]:
+                yield from command.words[1:]
 
     def feeds(self, command: Command) -> bool:
         """Whether data may reach the command's standard input."""
@@ -183,6 +196,10 @@ def _test(name: str, arguments: list[str], data: _Data) -> Iterator[str]:
         # `[ A B ]` becomes `[ -v B ]` if A is data.
         if data.within(right) and (left in ("-v", "-R") or (name != "[[" and data.within(left))):
             yield f"where {name} may take it for the name of a variable"
+        if name != "[[" and any(
+            word.startswith("$") and data.within(word) for word in (left, right)
+        ):
+            yield f"in an unquoted expansion, which {name} may split into options"
         compared = right if left in _NUMERIC_TESTS else left if right in _NUMERIC_TESTS else ""
         if name == "[[" and data.named_in(compared):
             yield "in a numeric [[ ]] test, where bash evaluates it ([ ] works)"
@@ -201,6 +218,8 @@ def _programs(command: Command, data: _Data) -> Iterator[str]:
             replaced = by_xargs and any(word.startswith(("-I", "-i")) for word in command.words)
             if any(map(data.within, code)) or replaced or (not complete and data.feeds(command)):
                 yield f"in the code that {name} runs"
+            if complete and data.written_to(code[-1]):
+                yield f"in a file that {name} then runs"
         elif runs and _SQL_CLIENTS.fullmatch(name):
             code = [after for before, after in pairwise(arguments) if _CODE_OPTION.match(before)]
             if name == "sqlite3":

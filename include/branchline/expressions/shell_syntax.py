@@ -119,7 +119,7 @@ class Script:
             word = self._word()
             if not command.words and word == "esac" and closers:
                 closers.pop()
-            elif command.words[:1] == ["function"] and word == "{":
+            elif _starts_body(command.words, word):
                 self.commands.append(Command(command.words.copy()))
                 command.words.clear()
             elif command.words or word not in _KEYWORDS:
@@ -237,6 +237,14 @@ class Script:
 
 def unquoted(word: str) -> str:
     return re.sub(r"""['"\\]""", "", word)
+
+
+def _starts_body(words: list[str], word: str) -> bool:
+    """Whether `word` begins a new command though no operator comes before it."""
+    if word == "{":
+        return words[:1] in (["function"], ["time"], ["coproc"])
+    after_loop_head = words[:1] == ["for"] and "in" not in words
+    return word in ("do", "then") and (after_loop_head or words[-1:] == ["]]"])
 
 
 def _track(operator: str, closers: list[str]) -> None:

@@ -22,11 +22,14 @@ _SECRET_NAME = re.compile(
     r"|^(?:x-)?(?:auth|jwt|key|pwd|sig)$",
     re.IGNORECASE,
 )
+_HARMLESS_TOKEN = re.compile(
+    r"(?:continuation|idempotency|next|page|sync)[-_]?token", re.IGNORECASE
+)
 
 
 def has_secret_name(name: str) -> bool:
     """Whether a header, query parameter or field of this name usually holds a secret."""
-    return _SECRET_NAME.search(name) is not None
+    return bool(_SECRET_NAME.search(name)) and not _HARMLESS_TOKEN.search(name)
 
 
 def secrets_in(text: str) -> set[str]:

@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass, field, replace
 from datetime import date, time
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote, quote_plus, urlencode
+from urllib.parse import parse_qsl, quote, quote_plus, urlencode
 
 from markupsafe import Markup, escape
 
@@ -72,6 +72,7 @@ class Renderer:
         spec = self._spec
         has_body = (spec.json_, spec.form, spec.body) != (None, None, None)
         method = spec.method or ("POST" if has_body else "GET")
+        self._secrets.notice_fields(parse_qsl(url.partition("?")[2]))
         url = address.with_query(url, self._pairs(spec.query or {}))
         if spec.json_ is not None:
             value = render(spec.json_, self._names)
@@ -108,7 +109,8 @@ def _as_json(value: Any) -> str:
 
 def _fill_address(outline: str, values: list[Any], key: str) -> str:
     """Fill a URL or a path so that no value can change which resource it names."""
-    filled, *pieces = outline.strip().split(SLOT)
+    # One stray percent sign would make requests encode every other one a second time.
+    filled, *pieces = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", outline.strip()).split(SLOT)
     spans = []
     for value, piece in zip(values, pieces, strict=True):
         in_path = "?" not in filled
@@ -134,7 +136,10 @@ def _fill_address(outline: str, values: list[Any], key: str) -> str:
 def _encoded(value: Any, *, in_host: bool) -> str:
     if isinstance(value, Markup):  # `| safe`
         return str(value)
-    return quote(as_text(value), safe=":[]" if in_host else "")
+    text = as_text(value)
+    if in_host and not re.fullmatch(r"[\w.:\[\]-]*", text):
+        raise PermanentError(f"A value in the host of the url is {text!r}, which is no host name.")
+    return text if in_host else quote(text, safe="")
 
 
 def _fill_body(outline: str, values: list[Any], content_type: str) -> str:

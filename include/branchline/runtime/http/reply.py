@@ -6,7 +6,6 @@ import json
 import re
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urljoin
 
 from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
@@ -46,7 +45,7 @@ class Reply:
                 # NaN and Infinity are not JSON, and a database refuses to store them as numbers.
                 value = json.loads(self.text, parse_constant=str)
                 return {"json": value} if declared else {"json": value, "text": self.text}
-        return {"text": self.text}
+        return {} if "\0" in self.text else {"text": self.text}  # A binary body is not kept.
 
     def head(self) -> dict[str, Any]:
         headers = dict(self.response.headers.lower_items())
@@ -64,7 +63,7 @@ class Reply:
     def _links(self) -> dict[str, str]:
         # `Response.links` cuts a URL at its first semicolon.
         return {
-            relation.lower(): urljoin(self.response.url, url)
+            relation.lower(): url
             for url, relations in _LINK.findall(self.response.headers.get("link", ""))
             for relation in relations.split()
         }
@@ -92,6 +91,8 @@ class Reply:
         """The summary and the start of the body."""
         if not self.text:
             return f"{self.summary()} with no body"
+        if "\0" in self.text:
+            return f"{self.summary()} with a binary body"
         # Hidden before it is cut, or the first half of a secret would show.
         start = " ".join(hide(self.text)[: _EXCERPT_LENGTH * 4].split())
         excerpt = start[:_EXCERPT_LENGTH] + ("..." if len(start) > _EXCERPT_LENGTH else "")

@@ -20,6 +20,7 @@ from branchline.runtime.http.inspection import Inspection
 from branchline.runtime.http.paging import Pager
 from branchline.runtime.http.render import Renderer, Request
 from branchline.runtime.http.secrets import Secrets
+from branchline.runtime.http.storable import check_storable
 from branchline.runtime.masking import hide
 from branchline.spec.http import CheckFunction
 
@@ -131,4 +132,5 @@ class _Call:
         return self.stored(seen.value(select) if select else seen.reply.result())
 
     def stored(self, result: Any) -> Any:
+        check_storable(result)
         return self._secrets.removed_from(result)
