@@ -52,11 +52,8 @@ def check_read(graph: Graph, node: Node, read: ResultRead, report: Report) -> No
 
 
 def _can_be_skipped(graph: Graph, node: Node) -> bool:
-    return any(
-        len(graph.space.arms_in(node.outcomes, decision.step_id)) < len(decision.arms)
-        or decision.chooses_several
-        for decision in graph.space.lies_behind(node.outcomes)
-    )
+    behind = graph.space.lies_behind(node.outcomes)
+    return any(graph.space.restricting(node.outcomes)) or any(one.chooses_several for one in behind)
 
 
 def report_never_runs(graph: Graph, node: Node, decision: Decision, report: Report) -> None:

@@ -6,6 +6,7 @@ from branchline.plan.wiring import Wiring
 from branchline.spec.dag import SECTIONS
 
 VERDICT = "run__verdict"
+_ENDED = "run__ended"
 
 
 def wire_sections(wiring: Wiring) -> None:
@@ -38,7 +39,7 @@ def _ended_with_a_failure(wiring: Wiring, nodes: list[Node]) -> Parents:
     watched = witnesses or _plain_parents(wiring, [node for node in nodes if not node.ancestors])
     return {
         wiring.add_helper("run__failed", None, "one_failed", watched): None,
-        wiring.add_helper("run__ended", None, "all_done", ends): None,
+        wiring.add_helper(_ENDED, None, "all_done", ends): None,
     }
 
 
@@ -47,7 +48,7 @@ def _loose_ends(wiring: Wiring) -> Parents:
     awaited = {
         parent
         for wire in wiring.wires.values()
-        if wire.rule == "all_done" or (len(wire.parents) == 1 and wire.rule != "always")
+        if wire.id == _ENDED or (len(wire.parents) == 1 and wire.rule != "always")
         for parent in wire.parents
     }
     ends = [wire for wire in wiring.wires.values() if wire.id not in awaited]

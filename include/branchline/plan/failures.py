@@ -9,7 +9,7 @@ a run by its leaves. Sets of nodes are integers here, with one bit for each.
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from branchline.plan.graph import Graph, Node, Way
+from branchline.plan.graph import Graph, Node, Way, branch_covered_by
 
 _SHOWS_ANY_FAILURE = frozenset({"none_failed", "none_failed_min_one_success"})
 _NEVER_SKIPS = frozenset({"none_failed", "all_done", "always"})
@@ -40,6 +40,9 @@ class Failures:
 
     def can_close(self, way: Way) -> bool:
         return bool(self._of_way(way).may_close)
+
+    def can_all_close(self, clause: list[Way]) -> bool:
+        return bool(self._any_of(clause).may_close)
 
     def witnesses(self, nodes: Iterable[Node], seen_through: Iterable[Node] = ()) -> list[Node]:
         """Few nodes whose states show each failure in `nodes` that `seen_through` may not."""
@@ -104,7 +107,8 @@ class Failures:
                 may_close |= self._cause((gate, (0,)))
         if node.sweeps:
             self._swept[node] = 0
-        failure = node.bit if node.can_fail else 0
+        # Under a written rule, only the node's own state says whether a failure reached it.
+        failure = node.bit if node.can_fail or node.written_rule else 0
         skip = self._cause(node) if node.can_skip_itself else 0
         return _Facts(blockers | failure, shown | failure, may_close | skip, must_close | skip)
 
@@ -126,6 +130,8 @@ class Failures:
             may_close |= part.may_close
         if not parts or not all(part.may_close for part in parts):
             return _Facts(blockers, shown)
+        if branch := branch_covered_by(ways):
+            return self._facts[branch]._replace(blockers=blockers, shown=shown)
         return _Facts(blockers, shown, may_close, _common(part.must_close for part in parts))
 
     def _cause(self, key: object) -> int:

@@ -26,6 +26,24 @@ class Way(NamedTuple):
     """Ways with equal openers are open in exactly the same runs, as long as nothing fails."""
 
 
+class Choice(NamedTuple):
+    """The opener of a way that is open just when a decision takes one of `arms`."""
+
+    source: "Node"
+    arms: tuple[int, ...] | None
+
+
+def branch_covered_by(ways: list[Way]) -> "Node | None":
+    """The branch of which the ways are sure to follow every arm, so that one is always open."""
+    openers = [way.opener for way in ways if isinstance(way.opener, Choice)]
+    if len(openers) < len(ways) or len({opener.source for opener in openers}) != 1:
+        return None
+    branch, arms = openers[0].source, {arm for opener in openers for arm in opener.arms or ()}
+    decision = branch.decision
+    is_covered = decision and len(arms) == len(decision.arms) and not decision.may_choose_nothing
+    return branch if is_covered else None
+
+
 @dataclass(slots=True, eq=False)
 class Node:
     id: str
@@ -49,6 +67,7 @@ class Node:
     outcomes: int = 0
     """The outcomes of every decision under which it can run."""
     opener: object = None
+    can_be_swept: bool = False
     clauses: list[list[Way]] = field(default_factory=list)
     """It runs when each of these has an open way."""
     waits: list[Way] = field(default_factory=list)
@@ -81,6 +100,8 @@ class Graph:
     links: dict[str, Links]
     """What each task and group waits for, by the config's own ids."""
     space: OutcomeSpace
+    implied_needs: dict[str, list[str]] = field(default_factory=dict)
+    """The needs that come from reading a result, by the config's own ids."""
 
     def way_from(
         self, source: Node, path: KeyPath = (), arms: tuple[int, ...] | None = None
@@ -91,4 +112,4 @@ class Graph:
         if source.is_gate:
             arms = (0,)
         outcomes = self.space.narrowed(source.outcomes, source.id, arms)
-        return Way(source, arms, outcomes, path, (source, arms))
+        return Way(source, arms, outcomes, path, Choice(source, arms))

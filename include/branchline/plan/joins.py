@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import reduce
 from operator import or_
 
-from branchline.plan.ambiguity import check_listed_needs, check_read, report_never_runs
-from branchline.plan.graph import Graph, Node, Way
-from branchline.plan.links import Link, Naming, ResultRead
+from branchline.plan.ambiguity import check_listed_needs, check_read, name_of, report_never_runs
+from branchline.plan.graph import Graph, Node, Way, branch_covered_by
+from branchline.plan.links import Link, Naming, ResultRead, by_call
 from branchline.plan.report import Report
 
 _NEEDS_EACH = frozenset({"all_success", "none_skipped", "all_done_min_one_success"})
@@ -49,6 +49,7 @@ class _Join:
         for link in links:
             source = self.graph.nodes[link.source]
             self.node.ancestors |= source.ancestors | source.bit
+            self.node.can_be_swept |= source.can_be_swept or source.sweeps
 
     def way(self, link: Link | Naming | ResultRead) -> Way:
         naming = self.node.links.named_by.get(link.source)
@@ -98,16 +99,14 @@ class _Join:
 
     def read_clauses(self) -> list[list[Way]]:
         """Reading a result is a need, unless its task is already an ancestor."""
-        calls: dict[object, list[ResultRead]] = {}
-        for read in self.node.links.reads:
-            call = read.source if read.read.first_ran is None else (read.path, read.read.first_ran)
-            calls.setdefault(call, []).append(read)
         declared, clauses = self.node.ancestors, []
-        for reads in calls.values():
+        for reads in by_call(self.node.links.reads):
             if new := [read for read in reads if not declared & self.graph.nodes[read.source].bit]:
                 for read in new:
                     check_read(self.graph, self.node, read, self.report)
                 clauses.append(list({read.source: self.way(read) for read in reads}.values()))
+                needs = self.graph.implied_needs.setdefault(name_of(self.node), [])
+                needs += (name_of(way.source) for way in clauses[-1])
         self.inherit(self.node.links.reads)
         return clauses
 
@@ -138,11 +137,16 @@ class _Join:
     def opener(self) -> object:
         """What alone settles whether the node succeeds: a choice, itself, or `None` for nothing."""
         node = self.node
-        if node.can_skip_itself or node.written_rule or node.waits:
+        if node.can_skip_itself or node.written_rule or node.waits or node.can_be_swept:
             return node
-        clauses = [{way.opener for way in clause} for clause in node.clauses]
+        clauses = map(_openers, node.clauses)
         openers = {opener for clause in clauses if None not in clause for opener in clause}
         return node if len(openers) > 1 else next(iter(openers), None)
+
+
+def _openers(clause: list[Way]) -> set[object]:
+    branch = branch_covered_by(clause) if len(clause) > 1 else None
+    return {branch.opener} if branch else {way.opener for way in clause}
 
 
 def _union(ways: list[Way]) -> int:

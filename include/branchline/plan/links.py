@@ -46,6 +46,8 @@ class Links:
     after: list[Link] = field(default_factory=list)
     named_by: dict[str, Naming] = field(default_factory=dict)
     reads: list[ResultRead] = field(default_factory=list)
+    earlier_reads: list[ResultRead] = field(default_factory=list)
+    """Reads from a section that has ended before this one starts. They make no edge."""
 
     def declared(self) -> list[Link | Naming]:
         return [*self.listed, *self.all, *self.any, *self.after, *self.named_by.values()]
@@ -62,6 +64,15 @@ def link_tasks(tasks: Mapping[str, PlannedTask], report: Report) -> dict[str, Li
         linker.add_needs(task)
         linker.add_reads(task)
     return linker.links
+
+
+def by_call(reads: list[ResultRead]) -> list[list[ResultRead]]:
+    """Lists of reads of which one must have a result: a `first_ran` call, or those of one task."""
+    calls: dict[object, list[ResultRead]] = {}
+    for read in reads:
+        call = read.source if read.read.first_ran is None else (read.path, read.read.first_ran)
+        calls.setdefault(call, []).append(read)
+    return list(calls.values())
 
 
 def is_branch(task: PlannedTask) -> bool:
@@ -110,7 +121,13 @@ class _Linker:
                 continue
             for read in reads:
                 if read.name == "tasks" and (source := self.find_read(read, code, task, path)):
-                    self.links[task.id].reads.append(ResultRead(source, path, read))
+                    self.add_read(task, ResultRead(source, path, read))
+
+    def add_read(self, task: PlannedTask, read: ResultRead) -> None:
+        if SECTIONS.index(self.tasks[read.source].section) < SECTIONS.index(task.section):
+            self.links[task.id].earlier_reads.append(read)
+        elif self.in_same_section(read.source, task, read.path):
+            self.links[task.id].reads.append(read)
 
     def find_read(self, read: Read, code: str, task: PlannedTask, path: KeyPath) -> str | None:
         if not read.keys:
@@ -125,9 +142,7 @@ class _Linker:
                 self.report.error(path, "unknown-task", self.unknown_read(name, code, task))
                 return None
             source = found
-        if SECTIONS.index(self.tasks[source].section) < SECTIONS.index(task.section):
-            return None  # It has ended before this section starts.
-        return source if self.in_same_section(source, task, path) else None
+        return source
 
     def unknown_read(self, name: str, code: str, task: PlannedTask) -> str:
         short_name = name.rpartition(".")[2]

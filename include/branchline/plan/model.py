@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from branchline.expressions.syntax import Expression, Template
 from branchline.findings import Position
 from branchline.source.tree import KeyPath, Map, locate
-from branchline.spec.base import Kind
+from branchline.spec.base import Foreign, FunctionPath, Kind
 from branchline.spec.branch import Arm
 from branchline.spec.dag import Dag, Section
 from branchline.spec.task import Task
@@ -30,6 +30,8 @@ class PlannedTask(NamedTuple):
     path: KeyPath
     code: tuple[tuple[Expression | Template, KeyPath], ...]
     """Its expressions and templates, with their paths from the top of the file."""
+    imports: tuple[tuple[FunctionPath | Foreign, KeyPath], ...] = ()
+    """The functions and foreign objects that it names, with their paths."""
 
 
 class Decision(NamedTuple):
@@ -42,6 +44,17 @@ class Decision(NamedTuple):
     arms: tuple[Arm, ...]
     """Its outcomes. Targets are as written, and paths start at the task."""
     chooses_several: bool = False
+
+    @property
+    def has_default(self) -> bool:
+        """If so, it is the last arm."""
+        return self.arms[-1].path == ("branch", "default")
+
+    @property
+    def may_choose_nothing(self) -> bool:
+        """Code may. A switch or rules that match nothing fail instead."""
+        branch = self.task.spec.branch
+        return self.chooses_several and not (branch and branch.rules)
 
     def label(self, arms: tuple[int, ...]) -> str:
         """The text on an edge that these arms follow."""

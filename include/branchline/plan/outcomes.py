@@ -32,7 +32,7 @@ class OutcomeSpace:
         self._branch_flags |= flag if decision.kind == "branch" else 0
         self._several_flags |= flag if decision.chooses_several else 0
         self._did_not_run |= flag >> 1
-        self._exclusive |= flag >> (2 if decision.arms[-1].path[-1:] == ("default",) else 1)
+        self._exclusive |= flag >> (2 if decision.has_default else 1)
         self.everything |= self.field(decision.step_id)
 
     def field(self, step_id: str) -> int:
@@ -70,9 +70,13 @@ class OutcomeSpace:
         """The decisions that have to run."""
         return self._decisions(self._behind(outcomes))
 
+    def restricting(self, outcomes: int) -> Iterator[Decision]:
+        """The decisions whose choice matters: they have an arm that is not in `outcomes`."""
+        return self.differing(self.everything, outcomes)
+
     def differing(self, outcomes: int, other: int) -> Iterator[Decision]:
-        """The decisions with an outcome that is in `outcomes` and not in `other`."""
-        return self._decisions(self._occupied(outcomes & ~other))
+        """The decisions with an arm that is in `outcomes` and not in `other`."""
+        return self._decisions(self._occupied(outcomes & ~other & ~self._did_not_run))
 
     def ruled_out(self, outcomes: int) -> Decision | None:
         """A decision that has no outcome left."""

@@ -8,7 +8,7 @@ from a chosen one; a gate skips its children outright. Where that would be wrong
 from hashlib import sha256
 
 from branchline.plan.failures import Failures
-from branchline.plan.graph import Graph, Node, Way
+from branchline.plan.graph import Choice, Graph, Node, Way
 from branchline.plan.model import PlannedTask
 from branchline.plan.order import report_taken_id
 from branchline.plan.report import Report
@@ -59,7 +59,7 @@ class Wiring:
             direct = ways if len(ways) == 1 else self._straight_to_the_join(ways)
             return "all_success" if len(ways) == 1 else ANY, self._edges(node, ways, direct)
         can_close = self.failures.can_close
-        if not any(all(map(can_close, clause)) for clause in node.clauses):
+        if not any(map(self.failures.can_all_close, node.clauses)):
             rule = "none_failed" if any(map(can_close, ways)) else "all_success"
             return rule, self._edges(node, ways)
         return "all_success", self._one_parent_a_clause(node)
@@ -99,7 +99,9 @@ class Wiring:
         if len(choices) != 1 or choices[0].source.is_gate or choices[0].arms is None:
             return []
         branch = choices[0].source
-        is_sure = all(isinstance(way.opener, tuple) and way.opener[0] is branch for way in ways)
+        is_sure = all(
+            isinstance(way.opener, Choice) and way.opener.source is branch for way in ways
+        )
         return choices if is_sure else []
 
     def _is_skipped_unless_chosen(self, node: Node, choice: Way) -> bool:

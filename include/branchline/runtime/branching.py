@@ -27,7 +27,7 @@ Choice = tuple[tuple[int, ...], str]
 
 def follow(decision: Decision, routes: Sequence[Route], scope: Scope) -> list[str]:
     """Decide, and return the children that Airflow should not skip."""
-    return take(decision, routes, _choose(decision, scope), scope)
+    return take(decision, routes, choose(decision, scope), scope)
 
 
 def take(decision: Decision, routes: Sequence[Route], choice: Choice, scope: Scope) -> list[str]:
@@ -43,7 +43,7 @@ def take(decision: Decision, routes: Sequence[Route], choice: Choice, scope: Sco
 
 
 def pass_gate(decision: Decision, sweeps: Sequence[str], scope: Scope) -> bool:
-    choice = _choose(decision, scope)
+    choice = choose(decision, scope)
     take(decision, (), choice, scope)
     is_open = choice[0] == (0,)
     if sweeps and not is_open:
@@ -77,7 +77,7 @@ def _result(decision: Decision, arms: tuple[int, ...]) -> Any:
     return labels if decision.chooses_several else labels[0]
 
 
-def _choose(decision: Decision, scope: Scope) -> Choice:
+def choose(decision: Decision, scope: Scope) -> Choice:
     task = decision.task.spec
     if decision.kind == "only_if":
         return _two_way(task.only_if or "", scope)
