@@ -69,3 +69,14 @@ def test_a_task_fetches_only_the_results_that_it_names(load, monkeypatch):
     """)
     assert run_dag(dag).results["c"] == "22"
     assert pulled == ["b"]
+
+
+def test_a_missing_variable_is_named_or_takes_its_default(load):
+    dag = load("""
+        tasks:
+          a: {bash: "echo {{ var.value.no | default(1) }} {{ var.json.yes.n }}"}
+          b: {bash: "echo {{ var.value.no }}"}
+    """)
+    run = run_dag(dag, variables={"yes": {"n": 2}})
+    assert run.results == {"a": "1 2"}
+    assert "there is no Variable `no`" in run.errors["b"]

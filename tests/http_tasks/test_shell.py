@@ -198,3 +198,31 @@ def test_any_text_is_bound_or_refused(text):
         assert SLOT in text
     else:
         assert command.count("BRANCHLINE_VALUE_") == text.count(SLOT)
+
+
+def joined(*pieces):
+    return st.lists(st.one_of(*pieces), min_size=1, max_size=3).map("".join)
+
+
+def quoted_scripts(inner):
+    """Commands that print a word, made of every kind of quoting around `inner` commands."""
+    slot, nested = st.just("%"), inner.map("$( {}\n)".format)
+    in_quotes = joined(slot, nested, st.sampled_from(["'", '\\"', " #", ")", "\\\\", "${#PATH}"]))
+    word = joined(
+        slot,
+        st.sampled_from(["a#", "\\'", '\\"', "\\)", "$((1 << 1))"]),
+        in_quotes.map('"{}"'.format),
+        joined(slot, st.sampled_from(['"', "\\", "$(", "`", " #"])).map("'{}'".format),
+        joined(slot, st.sampled_from(['"', "\\'", "\\\\"])).map("$'{}'".format),
+    )
+    forms = ["{} # it's )", "( {} )", "case a in (b) ;; a) {};; esac", "{{ {}; }} | cat"]
+    command = st.builds(str.format, st.sampled_from(forms), word.map("printf %s {}".format))
+    return command | st.builds("{}\n{}".format, command, inner)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None, database=None)
+@given(st.recursive(st.just("cat <<E\n'%\"\nE"), quoted_scripts, max_leaves=4))
+def test_an_awkward_value_prints_as_a_plain_word_written_in_its_place(tmp_path_factory, command):
+    folder = tmp_path_factory.getbasetemp()
+    plain = run(outline(command).replace(SLOT, "WORD"), "", folder)
+    assert run(command, AWKWARD, folder) == plain.replace("WORD", AWKWARD)

@@ -145,6 +145,8 @@ class _DotsReadKeys(NodeTransformer):
 
 class _Sandbox(ImmutableSandboxedEnvironment):
     def getitem(self, obj: Any, argument: Any) -> Any:
+        if type(obj).__name__ == "VariableAccessor":  # Airflow's, which raises past any `default`.
+            return obj.get(argument, Missing(f"there is no Variable `{argument}`"))
         if obj is not None and not isinstance(obj, Mapping | list | tuple | str | int | float):
             return super().getitem(obj, argument)
         try:
