@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
+_MISREADINGS = frozenset({"needs-quotes", "yaml-tag"})
 
 
 class Position(NamedTuple):
@@ -32,12 +33,11 @@ class Finding:
 
 
 class ConfigError(Exception):
-    """Findings that stop a DAG from loading."""
+    """Findings that stop a DAG from loading. `text` shows them; by default, one to a line."""
 
-    def __init__(self, findings: Iterable[Finding]) -> None:
-        # A mistake in shared defaults is met once for each task that inherits it.
-        self.findings = sorted(set(findings))
-        super().__init__("\n".join(map(str, self.findings)))
+    def __init__(self, findings: Iterable[Finding], text: str | None = None) -> None:
+        self.findings = tidy(findings)
+        super().__init__(text or "\n".join(map(str, self.findings)))
 
 
 class UsageError(Exception):
@@ -48,7 +48,36 @@ def has_errors(findings: Iterable[Finding]) -> bool:
     return any(finding.severity == "error" for finding in findings)
 
 
+def tidy(findings: Iterable[Finding]) -> list[Finding]:
+    """In file order and once each: a mistake in shared defaults is met by all that inherit it."""
+    unique = set(findings)
+    # A value that YAML could not read has a stand-in, and what is wrong with that is of no interest.
+    misread = {finding.position for finding in unique if finding.code in _MISREADINGS}
+    return sorted(
+        finding
+        for finding in unique
+        if finding.code in _MISREADINGS or finding.position not in misread
+    )
+
+
+def closest(name: str, known: Iterable[str]) -> str | None:
+    by_folded = {each.casefold(): each for each in known}
+    matches = get_close_matches(name.casefold()[:250], by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """The end of a message that offers the closest known name, or nothing."""
-    matches = get_close_matches(name, list(known), n=1)
-    return f"; did you mean `{matches[0]}`?" if matches else ""
+    match = closest(name, known)
+    return f"; did you mean `{match}`?" if match else ""
+
+
+def listed(names: Iterable[object], last: str = "and") -> str:
+    """Names for a message: `a`, `b` and `c`."""
+    *others, final = [f"`{name}`" for name in names]
+    return f"{', '.join(others)} {last} {final}" if others else final
+
+
+def cause_of(error: BaseException) -> str:
+    """An exception from someone else's code, on one line."""
+    return f"{type(error).__name__}: {' '.join(str(error).split())[:500]}".removesuffix(": ")

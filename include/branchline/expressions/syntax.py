@@ -4,6 +4,7 @@ Only text of these types is ever rendered, and only a config makes them. That is
 run is never rendered a second time.
 """
 
+import re
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +14,22 @@ from jinja2.parser import Parser
 # Jinja's comments are off, because `{#` is common in shell code: `${#items[@]}`.
 SYNTAX: dict[str, Any] = {"comment_start_string": "\0#", "keep_trailing_newline": True}
 _parser_environment = Environment(**SYNTAX)
+
+_CHAIN = r"(?!(?:[tT]rue|[fF]alse|[nN]one|not)\b)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"
+_WHOLE_CHAIN = re.compile(_CHAIN, re.ASCII)
+_CHAIN_IN_BRACES = re.compile(rf"\{{\{{ *({_CHAIN}) *\}}\}}", re.ASCII)
+
+_HINTS = {
+    r"&&": "write `and` for `&&`",
+    r"\|\|": "write `or` for `||`",
+    r"!(?!=)": "write `not` for `!`",
+    r"[\u2018\u2019\u201c\u201d]": "these quotes are curly; write ' or \"",
+    r"\{\{-? *(\w+ +)?[.$]": "for a `{{` that is only text, wrap it in `{% raw %}` and `{% endraw %}`",
+    r"===|(?<![=!<>])=(?!=)": "compare with `==`",
+    r"<>": "write `!=` for `<>`",
+    r" \? .* : ": "write `a if condition else b`",
+    r"\b(AND|OR|NOT)\b": "write `and`, `or` and `not` in lower case",
+}
 
 
 class Expression(str):
@@ -32,9 +49,40 @@ def as_template(text: str) -> str:
     return Template(text) if "{{" in text or "{%" in text else text
 
 
+def plain_chains(code: Expression | Template) -> list[list[str]] | None:
+    """If `code` only reads dotted names, as most does, their parts. Jinja is slow to find out."""
+    if isinstance(code, Expression):
+        return [code.split(".")] if _WHOLE_CHAIN.fullmatch(code) else None
+    chains = _CHAIN_IN_BRACES.findall(code)
+    if len(chains) != code.count("{{") or "{%" in code or "{{{" in code or "\0" in code:
+        return None
+    return [chain.split(".") for chain in chains]
+
+
 @lru_cache(maxsize=4096, typed=True)
 def parse(code: Expression | Template) -> nodes.Expr | nodes.Template:
     """The syntax tree, which is shared: never edit it. One whole `{{ }}` gives an expression."""
+    try:
+        tree = _parse(code)
+    except TemplateSyntaxError as error:
+        raise TemplateSyntaxError(_reworded(error.message or "", code), error.lineno) from None
+    except (ValueError, SyntaxError):  # Python's own limits on reading a number.
+        raise TemplateSyntaxError("a number in it cannot be read", 1) from None
+    if "{%" in code and tree.find((nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)):
+        raise TemplateSyntaxError("a template cannot load another file", 1)
+    return tree
+
+
+def _reworded(message: str, code: str) -> str:
+    message = re.sub("'?end of print statement'?", "`}}`", message)
+    message = re.sub("'?end of template'?", "end of the text", message)
+    message = message.replace("expected token", "expected").rstrip(".")
+    inside = " ".join(re.findall(r"\{\{[^{}]*", code)) if isinstance(code, Template) else code
+    hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, inside[:2000]))
+    return "; ".join([message, *hints][:2])
+
+
+def _parse(code: Expression | Template) -> nodes.Expr | nodes.Template:
     if isinstance(code, Template):
         tree = _parser_environment.parse(code)
         return _whole_expression(tree) or tree

@@ -1,17 +1,16 @@
 """Lists a DAG's tasks and groups under their full ids."""
 
 import re
-from typing import Any
 
+from branchline.expressions.syntax import Expression, Template
 from branchline.plan.model import PlannedTask
 from branchline.plan.report import Report
 from branchline.source.tree import KeyPath
-from branchline.spec.base import code_in
+from branchline.spec.base import Foreign, FunctionPath, marked_in
 from branchline.spec.dag import SECTIONS, Dag, Section
 from branchline.spec.names import child_id
-from branchline.spec.task import Tasks
+from branchline.spec.task import Task, Tasks
 
-MAX_TASKS = 20_000
 MAX_ID_LENGTH = 200  # Airflow's limit for a group. It leaves room for helpers' suffixes.
 _NAME = re.compile(r"[\w-]+")
 
@@ -24,20 +23,30 @@ def list_tasks(spec: Dag, report: Report) -> dict[str, PlannedTask]:
             task_id, path = child_id(group, name), (*parent_path, name)
             if problem := _id_problem(name, task_id, found):
                 report.error(path, "bad-id", problem, key=True)
-            own: dict[str, Any] = task.written()
-            own.pop("group", None)
-            if "with_" in own:
-                own["with"] = own.pop("with_")
-            code = tuple(code_in(own, path))
-            found[task_id] = PlannedTask(task_id, task, *task.kind, section, path, code)
+            found[task_id] = _planned(task_id, task, section, path)
             if task.group:
                 add(task.group.tasks, section, task_id, (*path, "group", "tasks"))
 
     for section in SECTIONS:
         add(spec.section(section), section, "", (section,))
-    if len(found) > MAX_TASKS:
-        report.error(("tasks",), "limit", f"a DAG has at most {MAX_TASKS:,} tasks", key=True)
     return found
+
+
+def imports_of_dag(spec: Dag) -> list[tuple[FunctionPath | Foreign, KeyPath]]:
+    """What the DAG's own keys name, such as its timetable and its callbacks."""
+    marked = marked_in(spec, (), skip=(*SECTIONS, "finally_"))
+    return [(text, at) for text, at in marked if isinstance(text, (FunctionPath, Foreign))]
+
+
+def _planned(task_id: str, task: Task, section: Section, path: KeyPath) -> PlannedTask:
+    code: list[tuple[Expression | Template, KeyPath]] = []
+    imports: list[tuple[FunctionPath | Foreign, KeyPath]] = []
+    for text, at in marked_in(task, path, skip=("group",)):
+        if isinstance(text, (Expression, Template)):
+            code.append((text, at))
+        else:
+            imports.append((text, at))
+    return PlannedTask(task_id, task, *task.kind, section, path, tuple(code), tuple(imports))
 
 
 def _id_problem(name: str, task_id: str, found: dict[str, PlannedTask]) -> str | None:

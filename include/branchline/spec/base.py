@@ -1,6 +1,6 @@
 """What every model of the format shares."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any, ClassVar
@@ -18,6 +18,18 @@ class Mistake(ValueError):  # noqa: N818
         super().__init__(message)
         self.code = code
         self.at = at
+
+
+def shown(value: Any) -> str:
+    """A value as a message names it."""
+    if isinstance(value, dict):
+        return "a mapping"
+    if isinstance(value, list | tuple):
+        return "a list"
+    if value is None or value == "":
+        return "an empty value"
+    text = str(value)
+    return f"`{text}`" if len(text) <= 80 else f"`{text[:77]}...`"
 
 
 class Model(BaseModel):
@@ -84,40 +96,48 @@ class Foreign(str):
 
 
 Marked = Expression | Template | FunctionPath | Foreign
-_MARKS = (Expression, Template, FunctionPath, Foreign)
+_MARKS = frozenset({Expression, Template, FunctionPath, Foreign})
+_PLAIN = frozenset({str, int, bool, float, timedelta, type(None)})
 
 
-def marked_in(value: Any, path: KeyPath) -> list[tuple[Marked, KeyPath]]:
-    """Every expression, template, function path and foreign name in a value, with its path."""
+def marked_in(
+    model: Model, path: KeyPath, skip: Container[str] = ()
+) -> list[tuple[Marked, KeyPath]]:
+    """Every expression, template, function path and foreign name in a model, with its path."""
     found: list[tuple[Marked, KeyPath]] = []
-    _collect(value, path, found)
+    _collect(_entries(model, skip), path, found)
     return found
 
 
 def code_in(value: Any, path: KeyPath) -> list[tuple[Expression | Template, KeyPath]]:
     """Every expression and template in a value, with its path in the file."""
-    marked = marked_in(value, path)
-    return [(text, at) for text, at in marked if isinstance(text, Expression | Template)]
+    found: list[tuple[Any, KeyPath]] = []
+    _collect([("", value)], (), found)
+    return [(text, (*path, *at[1:])) for text, at in found if type(text) in (Expression, Template)]
 
 
-def _collect(value: Any, path: KeyPath, found: list[tuple[Marked, KeyPath]]) -> None:
-    entries: Iterable[tuple[str | int, Any]]
-    if isinstance(value, str):
-        if isinstance(value, _MARKS):
-            found.append((value, path))
-        return
-    if isinstance(value, dict):
-        found += [(key, (*path, key)) for key in value if type(key) is Template]
-        entries = value.items()
-    elif isinstance(value, (list, tuple)):
-        entries = enumerate(value)
-    elif hasattr(value, "__pydantic_fields_set__"):  # Faster than `isinstance` on a model.
-        entries = [(name.removesuffix("_"), item) for name, item in value.written().items()]
-    else:
-        return
-    for step, item in entries:
-        if type(item) not in _PLAIN:
-            _collect(item, (*path, step), found)
+def _entries(model: Model, skip: Container[str] = ()) -> list[tuple[str, Any]]:
+    values = model.__dict__
+    return [
+        (name.removesuffix("_"), values[name])
+        for name in sorted(model.__pydantic_fields_set__)
+        if type(values[name]) not in _PLAIN and name not in skip
+    ]
 
 
-_PLAIN = frozenset({str, int, bool, float, timedelta})
+def _collect(
+    entries: Iterable[tuple[str | int, Any]], path: KeyPath, found: list[tuple[Any, KeyPath]]
+) -> None:
+    for step, value in entries:
+        if type(step) is Template:
+            found.append((step, (*path, step)))
+        if type(value) in _PLAIN:
+            continue
+        if type(value) in _MARKS:
+            found.append((value, (*path, step)))
+        elif isinstance(value, dict):
+            _collect(value.items(), (*path, step), found)
+        elif isinstance(value, (list, tuple)):
+            _collect(enumerate(value), (*path, step), found)
+        elif hasattr(value, "__pydantic_fields_set__"):  # Faster than `isinstance` on a model.
+            _collect(_entries(value), (*path, step), found)

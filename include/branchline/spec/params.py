@@ -14,7 +14,7 @@ from branchline.spec.scalars import Constant, OneOrMore, Text, as_data
 JsonType = Literal["string", "integer", "number", "boolean", "array", "object", "null"]
 Number = Annotated[int | float, BeforeValidator(lambda value: _number(value))]
 
-_BOOLEANS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+BOOLEAN_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPES: dict[type, str] = {
     str: "string",
     bool: "boolean",
@@ -138,8 +138,8 @@ def typed(value: Any, rules: Any) -> Any:
         return as_data(value)
     if "string" in types:
         return str(value)
-    if "boolean" in types and value.lower() in _BOOLEANS:
-        return _BOOLEANS[value.lower()]
+    if "boolean" in types and value.lower() in BOOLEAN_WORDS:
+        return BOOLEAN_WORDS[value.lower()]
     return Unquoted(value).value if NUMBER.fullmatch(value) else as_data(value)
 
 
