@@ -44,7 +44,7 @@ def unmet(expect: Expect, plan: Plan, run: Run) -> Iterator[Problem]:
         yield from _result(plan.tasks[task_id], result, run)
     for task_id, part in expect.errors.items():
         if task_id not in run.errors or part not in run.errors[task_id]:
-            got = run.errors.get(task_id, f"no error ({run.states[task_id]})")
+            got = run.errors.get(task_id, f"no error ({run.states.get(task_id)})")
             yield _differs(("errors", task_id), f"the error of `{task_id}`", shown(part), got)
     for task_id, tries in expect.tries.items():
         if (made := sum(each.tries for each in run.instances if each.task_id == task_id)) != tries:
@@ -83,7 +83,7 @@ def _result(task: PlannedTask, written: Any, run: Run) -> Iterator[Problem]:
     # A command prints text, so its `3` is not a number.
     expected = _as_typed(written) if task.spec.bash else as_data(written)
     if task.id not in run.results:
-        yield _differs(path, what, shown(expected), f"no result ({run.states[task.id]})")
+        yield _differs(path, what, shown(expected), f"no result ({run.states.get(task.id)})")
         return
     actual = json.loads(shown(run.results[task.id], limit=2**63))
     if task.kind_name == "sql" or (task.spec.http and task.spec.http.select is None):

@@ -11,6 +11,7 @@ import atexit
 import functools
 import sys
 import time
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
@@ -98,7 +99,8 @@ def _start_execution_api() -> None:
         bundle.api_version_var.set(bundle.versions[0].value)
 
     api = supervisor.in_process_api_server()
-    versioned = api.app
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        versioned = api.app
     api.app = FastAPI(
         lifespan=versioned.router.lifespan_context, exception_handlers=versioned.exception_handlers
     )

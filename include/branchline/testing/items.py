@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -47,14 +46,6 @@ def _project(config: pytest.Config) -> Project:
 
 def _has_configs(project: Project) -> bool:
     return any(folder.is_dir() for folder in project.folders)
-
-
-def collect(path: Path, parent: pytest.Collector) -> pytest.File | None:
-    """A repo with no configs may keep some other tool's files in the same folder."""
-    has_key = re.search(rb"^scenarios:", path.read_bytes(), re.MULTILINE)
-    if has_key or _has_configs(_project(parent.config)):
-        return ScenarioFile.from_parent(parent, path=path)
-    return None
 
 
 class ScenarioFile(pytest.File):

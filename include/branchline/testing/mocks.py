@@ -19,6 +19,8 @@ from branchline.expressions.evaluate import as_text
 from branchline.plan.model import Plan, PlannedTask
 from branchline.runtime import branching
 from branchline.runtime.http.network import Network, Purpose
+from branchline.runtime.items import ITEMS_KEY
+from branchline.runtime.results import items_step
 from branchline.testing.expectations import Problem
 from branchline.testing.scenario import ByItem, Mock, TaskMocks
 from branchline.testing.server import MockServer, Received
@@ -110,7 +112,7 @@ class Mocks(NoWaits):
                 return super().around(context, execute)
         if self._script is None and not any(key[0] == task.id for key in self._scripts):
             return super().around(context, execute)
-        return _replace(task, self._take(task.id, "ran"), execute)
+        return _replace(task, self._take(task.id, "ran"), context, execute)
 
     def send(self, adapter: Any, request: Any, *, purpose: Purpose, **settings: Any) -> Any:
         task_id = self.context["ti"].task_id
@@ -140,7 +142,9 @@ class Mocks(NoWaits):
     def _script_for(self, task: PlannedTask, ti: Any) -> _Script | None:
         if (task.id, None) in self._scripts or task.spec.for_each is None:
             return self._scripts.get((task.id, None))
-        item = ti.xcom_pull(task_ids=f"{task.id}__items", map_indexes=-1)[ti.map_index]
+        item = ti.xcom_pull(task_ids=items_step(task.id), key=ITEMS_KEY, map_indexes=-1)[
+            ti.map_index
+        ]
         label = str(ti.map_index) if isinstance(item, dict | list) else as_text(item)
         return self._scripts.get((task.id, label))
 
@@ -174,13 +178,15 @@ def _unused(script: _Script) -> str:
     return f"only {script.used} of the {script.length} mocks for {script.name} were used"
 
 
-def _replace(task: PlannedTask, mock: Mock, execute: Callable[[], Any]) -> Any:
+def _replace(task: PlannedTask, mock: Mock, context: Any, execute: Callable[[], Any]) -> Any:
     if mock.fail is not None:
         raise MockedError(mock.fail)
     if task.spec.branch or task.spec.short_circuit:
         # Only the function is replaced, so that the branch still checks, records and skips.
         with patch.object(branching, "call_task_function", return_value=mock.result):
             return execute()
+    if task.spec.targets:
+        context["task"].skip_all_except(context["ti"], mock.result)
     return mock.result
 
 

@@ -13,6 +13,7 @@ import pytest
 if TYPE_CHECKING:
     from branchline.testing.harness import Harness
 
+_PATTERN = "tests/scenarios/*"
 _SUMMARY = pytest.StashKey[str]()
 
 
@@ -34,7 +35,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "branchline_scenarios",
         "patterns for the paths of scenario files",
         type="args",
-        default=["tests/scenarios/*"],
+        default=[_PATTERN],
     )
     parser.addini(
         "branchline_coverage",
@@ -48,9 +49,14 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Fil
     patterns = parent.config.getini("branchline_scenarios")
     if not any(fnmatch(file_path.as_posix(), f"*/{pattern}") for pattern in patterns):
         return None
-    from branchline.testing.items import collect
+    # A repo that has no DAGs may keep some other tool's files in the same folder.
+    root = parent.config.rootpath
+    is_ours = patterns != [_PATTERN] or (root / "dags").is_dir() or (root / "config").is_dir()
+    if not is_ours and b"scenarios" not in file_path.read_bytes():
+        return None
+    from branchline.testing.items import ScenarioFile
 
-    return collect(file_path, parent)
+    return ScenarioFile.from_parent(parent, path=file_path)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -31,7 +31,8 @@ class Candidates:
             for code, _ in task.code:
                 self._note(parse(code), task)
             if task.spec.branch and task.spec.branch.switch:
-                labels = [_label_value(label) for label in task.spec.branch.cases or ()]
+                texts = list(task.spec.branch.cases or ())
+                labels = [*map(_label_value, texts), *texts]
                 for place in inputs_of(task.spec.branch.switch, task, plan):
                     self._constants[place] += labels
 

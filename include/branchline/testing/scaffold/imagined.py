@@ -5,12 +5,18 @@ from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any, cast
 
+from airflow.providers.common.compat.sdk import AirflowFailException
+
+from branchline.expressions.evaluate import ExpressionError
 from branchline.plan.model import Decision, Plan, PlannedTask
 from branchline.runtime import branching
 from branchline.runtime.run import Run
 from branchline.runtime.scope import Scope
 from branchline.spec.names import child_id, group_of, resolve
 from branchline.testing.scaffold.inputs import TIME, World, assembled
+
+# Values that make a condition fail are not the ones being looked for.
+_FAILURES = (ExpressionError, AirflowFailException)
 
 
 class Imagined(Scope):
@@ -30,13 +36,13 @@ class Imagined(Scope):
         }
 
     def holds(self, condition: str) -> bool:
-        with suppress(Exception):  # Values that make it fail are not the ones being looked for.
+        with suppress(*_FAILURES):
             return self.condition(condition)
         return False
 
     def choice(self, decision: Decision) -> tuple[int, ...]:
-        with suppress(Exception):
-            return branching._choose(decision, self)[0]
+        with suppress(*_FAILURES):
+            return branching.choose(decision, self)[0]
         return ()
 
 
