@@ -16,13 +16,13 @@ from airflow.sdk.importers import (
     get_file_suffix,
 )
 
-from branchline.build.credentials import without_credentials
-from branchline.build.docs import decoded
+from branchline.build.docs import shown_source
 from branchline.bundles import config_folder
 from branchline.factory import try_build
-from branchline.findings import Finding
+from branchline.findings import Finding, tidy
+from branchline.plan.loader import Depth
 from branchline.project import Project
-from branchline.source.discovery import SUFFIXES, find_configs
+from branchline.source.discovery import SUFFIXES, ConfigFile, find_configs
 
 if TYPE_CHECKING:
     from airflow.dag_processing.bundles.base import BaseDagBundle
@@ -46,51 +46,45 @@ class BranchlineImporter(AbstractDagImporter[FilesystemDagDefinition]):
     def import_definition(
         self, definition: FilesystemDagDefinition, bundle: "BaseDagBundle"
     ) -> DagImportResult:
-        dags, findings = _load(definition.path, _project(bundle.path))
+        folder = config_folder(bundle.path if bundle.path.is_dir() else bundle.path.parent)
+        project = Project.find([folder])
+        dags, findings = _load(definition.path, project)
         result = DagImportResult(definition=definition)
         if errors := [finding for finding in findings if finding.severity == "error"]:
             # Airflow keeps one error for a file, and shows only its message.
             _, line, column = errors[0].position
-            error = DagImportError(repr(definition), _listed(errors), "import", line, column)
-            result.errors.append(error)
+            message = str(project.error(errors))
+            result.errors.append(DagImportError(repr(definition), message, "import", line, column))
             return result
         result.dags += dags
         # It also keeps one warning of each type.
         for code in sorted({finding.code for finding in findings}):
             alike = [finding for finding in findings if finding.code == code]
-            line = alike[0].position.line
-            warning = DagImportWarning(repr(definition), _listed(alike), f"branchline:{code}", line)
+            message, line = "\n".join(map(str, alike)), alike[0].position.line
+            warning = DagImportWarning(repr(definition), message, f"branchline:{code}", line)
             result.warnings.append(warning)
         return result
 
     def get_source_code(
         self, definition: DagDefinition, dag_id: str | None = None
     ) -> DagSourceCode:
-        return DagSourceCode(without_credentials(decoded(definition.read_bytes())), "yaml")
-
-
-def _project(bundle_path: Path) -> Project:
-    folder = config_folder(bundle_path if bundle_path.is_dir() else bundle_path.parent)
-    return Project([folder], folder.parents[1] if folder.parent.name == "dags" else folder.parent)
+        return DagSourceCode(shown_source(definition.read_bytes()), "yaml")
 
 
 def _load(path: Path, project: Project) -> tuple[list[DAG], list[Finding]]:
     project.make_importable()
-    file = next((file for file in project.files() if file.path == path.absolute()), None)
-    if file is None:  # It was removed, or ignored, after Airflow listed it.
-        return [], []
+    alike = project.files(stem=ConfigFile(path, path.parent, ()).stem)
+    # There is none if the file was removed, or ignored, after Airflow listed it.
+    files = [file for file in alike if file.path.resolve() == path.resolve()]
     wanted = get_parsing_context().dag_id
-    loaded = project.load_file(file, advice=not wanted)
-    dags, findings = [], list(loaded.findings)
-    for plan in loaded.plans:
-        if wanted in (None, plan.dag_id):
-            built = try_build(plan, project)
-            if isinstance(built, DAG):
+    # A starting task needs no warnings, and no look at the ids that other files claim.
+    parts = map(project.load_file, files) if wanted else project.scan(Depth(advice=True), files)
+    dags, findings = [], []
+    for loaded in parts:
+        findings += loaded.findings
+        for plan in (plan for plan in loaded.plans if wanted in (None, plan.dag_id)):
+            if isinstance(built := try_build(plan, project), DAG):
                 dags.append(built)
             else:
                 findings += built
-    return dags, sorted(set(findings))
-
-
-def _listed(findings: list[Finding]) -> str:
-    return "\n".join(map(str, findings))
+    return dags, tidy(findings)

@@ -41,8 +41,11 @@ class Airflow:
             lambda: self.get(f"dags/{dag_id}")["last_parsed_time"] != before["last_parsed_time"],
         )
 
-    def unpause(self, dag_id):
+    def wait_for_dag(self, dag_id):
         wait_for(f"the DAG {dag_id}", lambda: dag_id in self.active_dags())
+
+    def unpause(self, dag_id):
+        self.wait_for_dag(dag_id)
         self.call("PATCH", f"dags/{dag_id}", json={"is_paused": False})
 
     def trigger(self, dag_id, conf=None, at=None):

@@ -1,6 +1,7 @@
 """The importer, through Airflow's own DagBag. tests/cluster runs its DAGs on a worker."""
 
 import json
+import re
 import shutil
 import sys
 from importlib.metadata import version
@@ -68,7 +69,7 @@ def test_each_file_has_its_own_dag_or_its_own_error(repo, parse):
     }
     ((file, error),) = bag.import_errors.items()
     assert file == "config/team/broken.YML"
-    assert [line.split(": ")[0] for line in error.splitlines()] == [
+    assert re.findall(r"^\S+(?=: )", error, re.MULTILINE) == [
         "dags/config/team/broken.YML:1:1",
         "dags/config/team/broken.YML:3:19",
     ]
@@ -86,6 +87,13 @@ def test_one_file_is_parsed_alone_with_its_defaults(repo, parse):
 
 
 @needs_importers
+def test_neither_of_two_files_that_claim_one_id_loads(repo, parse):
+    write(repo / "config", {"one.yaml": GOOD, "other.yaml": f"dag_id: one\n{GOOD}"})
+    bag = parse(repo / "config")
+    assert (bag.dags, bag.import_errors.keys()) == ({}, {"one.yaml", "other.yaml"})
+
+
+@needs_importers
 def test_the_code_tab_has_the_yaml_without_credentials(repo, parse):
     text = "tasks:\n  a: {bash: {command: date, env: {PASSWORD: %s}}}\n"
     write(repo / "config", {"good.yaml": text % "hunter2"})
@@ -96,7 +104,7 @@ def test_the_code_tab_has_the_yaml_without_credentials(repo, parse):
 @needs_importers
 @pytest.mark.filterwarnings("ignore:config/good.yaml")
 def test_warnings_become_dag_warnings(repo, parse):
-    text = "tasks:\n  a: {bash: 'echo {{ params.x }}'}\n  b: {bash: 'echo {{ params.y }}'}\n"
+    text = "tasks:\n  a: {only_if: 1 > 2}\n  b: {only_if: 2 > 1}\n"
     write(repo / "config", {"good.yaml": text})
     (warning,) = parse(repo / "config").dag_warnings
     assert warning.dag_id == "good"

@@ -1,7 +1,6 @@
 """A DAG's docs in Airflow's UI: where it came from, how it branches, and its YAML."""
 
 import hashlib
-import json
 import re
 from pathlib import Path
 
@@ -9,16 +8,17 @@ from airflow.sdk import get_parsing_context
 
 from branchline.build.credentials import without_credentials, without_inline_credentials
 from branchline.plan.model import Decision, Plan
+from branchline.source.excerpt import lines_of
 from branchline.spec.branch import Arm
 
 _BACKTICKS = re.compile("`+")
 
 
-def dag_docs(plan: Plan, repo: Path | None = None) -> str | None:
-    if repo is None or get_parsing_context().dag_id:  # A task is starting, and shows no docs.
+def dag_docs(plan: Plan, repo: Path) -> str | None:
+    if get_parsing_context().dag_id:  # A task is starting, and shows no docs.
         return plan.spec.doc_md
     merged = plan.spec.model_dump_json(exclude_unset=True, fallback=repr, warnings=False)
-    source = without_credentials(decoded((repo / plan.origin.file).read_bytes()), merged)
+    source = shown_source((repo / plan.origin.file).read_bytes(), merged)
     fence = _fence(source, shortest=3)
     sections = [
         plan.spec.doc_md,
@@ -29,8 +29,8 @@ def dag_docs(plan: Plan, repo: Path | None = None) -> str | None:
     return "\n\n".join(filter(None, sections))
 
 
-def decoded(content: bytes) -> str:
-    return content.decode(json.detect_encoding(content)).replace("\r\n", "\n")
+def shown_source(content: bytes, merged: str = "") -> str:
+    return without_credentials("\n".join(lines_of(content)), merged)
 
 
 def _revision(plan: Plan, merged: str) -> str:
