@@ -1,4 +1,5 @@
 from branchline.runtime.http import network
+from branchline.testing.runner import run_dag
 from tests.http_tasks.conftest import reply
 
 UNTIL = "until: response.json.state == 'done'\n"
@@ -38,3 +39,21 @@ def test_the_check_and_select_see_only_the_last_reply(call, api):
     api.replies(RUNNING, DONE)
     run = call(UNTIL + "response_check: response.json.rows > 0\nselect: response.json.rows")
     assert run.results == {"t": 3}
+
+
+def test_each_item_polls_and_runs_bash_on_its_own(load, api, waits):
+    api.replies(lambda sent: reply(sent.path) if api.targets.count(sent.path) > 1 else reply(None))
+    dag = load("""
+        tasks:
+          wait:
+            for_each: [a, b]
+            http:
+              conn_id: api
+              endpoint: /{{ item }}
+              until: response.json is not none
+              select: response.json
+          say: {for_each: tasks.wait, bash: "echo {{ item }} '{{ '{{ 7*7 }}' }}'"}
+    """)
+    run = run_dag(dag, connections={"api": api.url})
+    assert run.results["say"] == ["/a {{ 7*7 }}", "/b {{ 7*7 }}"]
+    assert sorted(api.targets) == ["/a", "/a", "/b", "/b"]

@@ -7,6 +7,7 @@ the command is refused.
 
 from __future__ import annotations
 
+import re
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from jinja2 import nodes
 
 from branchline.expressions.shell_rules import hazards
 from branchline.expressions.shell_syntax import SLOT, Quoting, Script
-from branchline.expressions.syntax import Template, parse
+from branchline.expressions.syntax import Template, parse, plain_chains
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -43,6 +44,9 @@ def check(command: Template) -> None:
 
     Raises `TemplateSyntaxError` too. `bind` looks again at the text that a run really makes.
     """
+    if plain_chains(command) is not None:  # Most are, and Jinja's parser is slow.
+        bind(re.sub(r"\{\{.*?\}\}", SLOT, command, flags=re.DOTALL))
+        return
     tree = parse(command)
     for outline in _outlines(tree.body) if isinstance(tree, nodes.Template) else [SLOT]:
         bind(outline)

@@ -22,6 +22,7 @@ _REGIONS = {
 
 _ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)(\[.*?\])?\+?=", re.DOTALL)
 _SUBSCRIPT_OR_OFFSET = re.compile(r"\[.*\]|(?<=[\w@*]):[^-=?+].*", re.DOTALL)
+_EXPANDED = re.compile(r"\$\{?!?([A-Za-z_]\w*|[\d@*])")
 _NUMERIC_TESTS = {"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}
 _DECLARATIONS = {"declare", "export", "local", "readonly", "typeset"}
 _READERS = {"read", "readarray", "mapfile"}
@@ -78,8 +79,7 @@ class _Data:
         self._files = {_program(name) for each in script.commands for name in self._outputs(each)}
 
     def within(self, text: str) -> bool:
-        expanded = re.findall(r"\$\{?!?([A-Za-z_]\w*|[\d@*])", text)
-        return SLOT in text or not self._variables.isdisjoint(expanded)
+        return SLOT in text or not self._variables.isdisjoint(_EXPANDED.findall(text))
 
     def named_in(self, text: str) -> bool:
         """In arithmetic, a variable is read without a dollar sign too."""
@@ -212,15 +212,16 @@ def _programs(command: Command, data: _Data) -> Iterator[str]:
     for index, word in enumerate(command.words):
         name, arguments = _program(word), command.words[index + 1 :]
         # `docker exec app sh -c ...` runs a shell too, though it does not start with one.
-        runs = index in invoked or any(map(_CODE_OPTION.fullmatch, arguments[:2]))
-        if runs and _INTERPRETERS.fullmatch(name):
+        if not (index in invoked or any(map(_CODE_OPTION.fullmatch, arguments[:2]))):
+            continue
+        if _INTERPRETERS.fullmatch(name):
             code, complete = _code(name, arguments)
             replaced = by_xargs and any(word.startswith(("-I", "-i")) for word in command.words)
             if any(map(data.within, code)) or replaced or (not complete and data.feeds(command)):
                 yield f"in the code that {name} runs"
             if complete and data.written_to(code[-1]):
                 yield f"in a file that {name} then runs"
-        elif runs and _SQL_CLIENTS.fullmatch(name):
+        elif _SQL_CLIENTS.fullmatch(name):
             code = [after for before, after in pairwise(arguments) if _CODE_OPTION.match(before)]
             if name == "sqlite3":
                 code = arguments[1:]

@@ -15,6 +15,7 @@ SLOT = "\0"
 _BLANKS = re.compile(r"(?:[ \t]|\\\n)+")
 _REDIRECTION = re.compile(r"\d*(<<<|<<-|<<|<>|<&|>&|>>|>\||<(?!\()|>(?!\())|(&>>?)")
 _OPERATOR = re.compile(r";;&|;;|;&|&&|\|\||\|&|[;&|()\n]")
+_PLAIN = re.compile(r"[\w./:,=+%@-]+")
 _ARRAY_START = re.compile(r"\w+\+?=")
 _KEYWORDS = {"!", "{", "}", "if", "then", "elif", "else", "fi", "while", "until", "do", "done"}
 
@@ -155,6 +156,8 @@ class Script:
     def _word(self) -> str:
         start = self._at
         while self._more():
+            if self._take(_PLAIN):
+                continue
             if self._sees("<(", ">("):
                 self._at += 2
                 self._commands(nested=True)
@@ -185,7 +188,9 @@ class Script:
 
     def _piece(self, quoting: Quoting) -> None:
         """Read one character, escape or expansion."""
-        if self._sees("$(("):
+        if not self._sees("$", "`"):
+            self._character(quoting, escapes=True)
+        elif self._sees("$(("):
             self._region(Region.ARITHMETIC, "(", ")")
         elif self._sees("$["):
             self._region(Region.ARITHMETIC, "[", "]")
@@ -201,7 +206,7 @@ class Script:
             self._at += 1
             self.regions.append((Region.BACKTICKS, self.text[start : self._at]))
         else:
-            self._character(quoting, escapes=True)
+            self._at += 1
 
     def _character(self, quoting: Quoting, *, escapes: bool) -> None:
         if escapes and self._sees("\\"):
@@ -236,7 +241,7 @@ class Script:
 
 
 def unquoted(word: str) -> str:
-    return re.sub(r"""['"\\]""", "", word)
+    return word.replace("'", "").replace('"', "").replace("\\", "")
 
 
 def _starts_body(words: list[str], word: str) -> bool:
