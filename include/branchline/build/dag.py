@@ -1,67 +1,98 @@
 """Builds the DAG, one operator for each step of the plan."""
 
 from datetime import datetime
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-import pendulum
 from airflow.sdk import DAG, Param, TaskGroup
 
-from branchline.build import branch, empty
+from branchline.build import branch, empty, items
+from branchline.build.callbacks import callbacks
 from branchline.build.docs import dag_docs
+from branchline.build.schedule import schedule_argument
+from branchline.build.signatures import signature_of
+from branchline.build.site import Site
 from branchline.build.step import StepBuilder
+from branchline.findings import ConfigError, Finding
 from branchline.plan.model import Plan, PlannedTask, Step
 from branchline.runtime.setting import ResultKind, Setting
-from branchline.spec.dag import Dag, DagOptions
+from branchline.spec.dag import Dag
+from branchline.spec.dag_options import DagOptions
 from branchline.spec.names import group_of
-from branchline.spec.scalars import as_duration
+
+_HELPER_BUILDERS = {"helper": empty.build, "condition": branch.build, "items": items.build}
+_ANY_DATE = datetime(2000, 1, 1)  # noqa: DTZ001
 
 
 def build_dag(plan: Plan, repo: Path) -> DAG:
     """`repo` is the folder that relative paths in the config start from."""
-    dag = DAG(plan.dag_id, auto_register=False, doc_md=dag_docs(plan), **_arguments(plan.spec))
     setting = _setting(plan, repo)
+    dag = _empty_dag(plan, Site(setting, plan.origin.tree))
     groups = _groups(plan, dag)
+    findings: list[Finding] = []
     for step in plan.steps:
         group = groups[group_of(step.task.id) if step.task else ""]
-        operator = _build_step(StepBuilder(plan, step, dag, group, setting))
+        try:
+            operator = _build_step(StepBuilder(plan, step, dag, group, setting))
+        except ConfigError as error:
+            findings += error.findings
+        if findings:
+            continue  # To find the other tasks' mistakes too.
         if step.upstream:
             operator.set_upstream([dag.task_dict[parent] for parent in step.upstream])
         branch.label_edges(step, dag)
+    if findings:
+        raise ConfigError(findings)
     return dag
 
 
 def _build_step(builder: StepBuilder) -> Any:
-    step = builder.step
-    if step.role == "helper":
-        return empty.build(builder)
-    if step.role == "condition":
-        return branch.build(builder)
-    return import_module(f"branchline.build.{builder.task.kind_name}").build(builder)
+    build = _HELPER_BUILDERS.get(builder.step.role) or _kind_builder(builder.task.kind_name)
+    return build(builder)
 
 
-def _arguments(spec: Dag) -> dict[str, Any]:
-    written = spec.written()
-    arguments = {name: value for name, value in written.items() if name in DagOptions.model_fields}
-    return arguments | {
-        "schedule": spec.schedule and (as_duration(spec.schedule) or spec.schedule),
+@cache
+def _kind_builder(kind: str) -> Any:
+    return import_module(f"branchline.build.{kind}").build
+
+
+def _empty_dag(plan: Plan, site: Site) -> DAG:
+    spec = plan.spec
+    dag = DAG(
+        plan.dag_id,
+        auto_register=False,
+        doc_md=dag_docs(plan, site.setting.repo),
+        schedule=schedule_argument(spec.schedule, site.at("schedule")) if spec.schedule else None,
         # Airflow takes a DAG's timezone from its start date.
-        "start_date": _in_timezone(spec.start_date or datetime(2000, 1, 1), spec.timezone),  # noqa: DTZ001
-        "end_date": spec.end_date and _in_timezone(spec.end_date, spec.timezone),
-        "catchup": spec.catchup,
-        "params": {name: _param(param.written()) for name, param in (spec.params or {}).items()},
-    }
+        start_date=site.localised(spec.first_date or _ANY_DATE),
+        end_date=site.localised(spec.end_date) if spec.end_date else None,
+        catchup=spec.catchup,
+        params={name: Param(**param.arguments()) for name, param in (spec.params or {}).items()},
+        **_options(spec, site),
+    )
+    if not spec.first_date:
+        dag.start_date = None
+    return dag
 
 
-def _param(fields: dict[str, Any]) -> Param:
-    if "type" in fields:
-        fields["type"] = list(fields["type"]) if len(fields["type"]) > 1 else fields["type"][0]
-    return Param(**fields)
+def _options(spec: Dag, site: Site) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for name, value in spec.written().items():
+        if name in ("on_success_callback", "on_failure_callback"):
+            options[name] = callbacks(value, site.at(name))
+        elif name in DagOptions.model_fields:
+            if name not in signature_of(DAG).keywords:
+                site.at(name).needs_newer_airflow(f"`{name}`")
+            options[name] = [str(each) for each in value] if isinstance(value, tuple) else value
+    if spec.deadline:
+        from branchline.build.deadlines import deadline_alerts
 
-
-def _in_timezone(moment: datetime, timezone: str) -> datetime:
-    return pendulum.instance(moment, tz=timezone).in_timezone(timezone)
+        options["deadline"] = deadline_alerts(spec.deadline, site.at("deadline"))
+    if spec.schedule and spec.schedule.is_continuous:
+        options["max_active_runs"] = 1
+    return options
 
 
 def _groups(plan: Plan, dag: DAG) -> dict[str, TaskGroup]:
@@ -70,18 +101,24 @@ def _groups(plan: Plan, dag: DAG) -> dict[str, TaskGroup]:
         if group := task.spec.group:
             parent, _, name = task.id.rpartition(".")
             groups[task.id] = TaskGroup(
-                group_id=name, dag=dag, parent_group=groups[parent], tooltip=group.tooltip or ""
+                group_id=name,
+                dag=dag,
+                parent_group=groups[parent],
+                tooltip=group.tooltip or "",
+                group_display_name=task.spec.task_display_name or "",
             )
     return groups
 
 
 def _setting(plan: Plan, repo: Path) -> Setting:
+    tasks = plan.tasks.values()
     return Setting(
         timezone=plan.spec.timezone,
         repo=repo,
         constants={"vars": plan.spec.vars or {}, "matrix": plan.origin.matrix},
-        results={task.id: _result_kind(task) for task in plan.tasks.values()},
+        results={task.id: _result_kind(task) for task in tasks},
         counted={step.id: step.task.id for step in plan.steps if step.task and _counts(step)},
+        labels={t.id: t.spec.map_index_template for t in tasks if t.spec.for_each is not None},
     )
 
 

@@ -4,16 +4,22 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from airflow.sdk import DAG, TaskGroup
+from airflow.sdk import DAG, TaskGroup, get_current_context
 
+from branchline.build.options import operator_options
+from branchline.build.site import Site
 from branchline.plan.model import Plan, PlannedTask, Step
+from branchline.runtime.items import keep_place, scope_for
+from branchline.runtime.results import items_step
 from branchline.runtime.scope import Scope
 from branchline.runtime.setting import Setting
-from branchline.spec.options import TaskOptions
+from branchline.spec.options import TaskLabels, TaskOptions
 
-_OPTIONS = frozenset(TaskOptions.model_fields)
+_OPTIONS = frozenset(TaskOptions.model_fields | TaskLabels.model_fields)
 # A helper takes no pool slot, fires no callback and is not retried.
-_HELPER_OPTIONS = frozenset({"owner", "queue", "executor"})
+_HELPER_OPTIONS = frozenset({"owner", "queue", "executor", "start_date", "end_date"})
+# What a task's `only_if` and `for_each` need to be evaluated as the task itself would be.
+_EVALUATION_OPTIONS = _HELPER_OPTIONS | {"params"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +35,22 @@ class StepBuilder:
         assert self.step.task is not None
         return self.step.task
 
+    @property
+    def site(self) -> Site:
+        """Where the step's options are written."""
+        task = self.step.task
+        return Site(self.setting, self.plan.origin.tree, task.path if task else ("defaults",))
+
+    @property
+    def is_mapped(self) -> bool:
+        return self.step.role == "task" and self.task.spec.for_each is not None
+
     def arguments(self) -> dict[str, Any]:
         """The arguments that every operator takes."""
         step = self.step
         options = step.task.spec if step.task else self.plan.spec.defaults
-        names = _OPTIONS if step.role == "task" else _HELPER_OPTIONS
-        written = options.written() if options else {}
-        return {name: value for name, value in written.items() if name in names} | {
+        names = {"task": _OPTIONS, "helper": _HELPER_OPTIONS}.get(step.role, _EVALUATION_OPTIONS)
+        return (operator_options(options, names, self.site) if options else {}) | {
             "task_id": step.id.rpartition(".")[2],
             "dag": self.dag,
             "task_group": self.group,
@@ -43,14 +58,23 @@ class StepBuilder:
         }
 
     def taskflow(self, decorator: Any, work: Callable[[Scope], Any], **arguments: Any) -> Any:
-        """The operator that a TaskFlow `decorator` makes of `work`.
+        """The operator that a TaskFlow `decorator` makes of `work`, mapped under `for_each`.
 
         Config values reach `work` by closure and not as arguments, which Airflow would render and
         store. It should hold on to its own spec, and not to this builder.
         """
-        setting = self.setting
+        setting, is_mapped = self.setting, self.is_mapped
 
-        def run(**context: Any) -> Any:
-            return work(Scope(setting, context))
+        def run(**_: Any) -> Any:
+            scope = scope_for(setting, get_current_context())
+            return keep_place(work(scope), scope) if is_mapped else work(scope)
 
-        return decorator(run, multiple_outputs=False, **self.arguments(), **arguments)().operator
+        arguments = {"multiple_outputs": False} | self.arguments() | arguments
+        if self.step.role == "task" and self.task.spec.show_return_value_in_logs is not None:
+            arguments["show_return_value_in_logs"] = self.task.spec.show_return_value_in_logs
+        decorated = decorator(run, **arguments)
+        return (self.expanded(decorated) if is_mapped else decorated()).operator
+
+    def expanded(self, partial: Any) -> Any:
+        """Map a decorated function, or a partial operator, over the task's items."""
+        return partial.expand_kwargs(self.dag.task_dict[items_step(self.task.id)].output)

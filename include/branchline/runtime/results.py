@@ -41,15 +41,41 @@ class Results(Mapping[str, Any]):
         kind = self._setting.results[task_id]
         if kind == "group":
             return Results(self._setting, self._ti, task_id)
+        if kind == "mapped":
+            return self._fetch_each(task_id)
         key = DECISION_KEY if kind == "decision" else "return_value"
         value = self._ti.xcom_pull(task_ids=task_id, key=key, map_indexes=-1)
         if value is not None:
             return value["result"] if kind == "decision" else value
         # Airflow stores nothing for `None`, so only the state says whether the task ran.
         state = task_states(self._ti, [task_id]).get(task_id)
-        if state == "success":
-            return None
-        return Missing(f"`{task_id}` has no result: its state is {state or 'not settled'}")
+        return None if state == "success" else _no_result(task_id, state)
+
+    def _fetch_each(self, task_id: str) -> Any:
+        """One result for each item, in order. An item that failed or was skipped gives `None`."""
+        ti = self._ti
+        slots = ti.xcom_pull(task_ids=items_step(task_id), map_indexes=-1)
+        states = task_states(ti, [task_id])
+        if slots is None:
+            return _no_result(task_id, states.get(task_id))
+        succeeded = [n for n in range(len(slots)) if states.get(f"{task_id}_{n}") == "success"]
+        values = ti.xcom_pull(task_ids=[task_id]) if succeeded else []
+        if values == [None]:  # This is also how Airflow says that there are none.
+            values = [None] * len(succeeded)
+        elif len(values) != len(succeeded):
+            # An operator left gaps, and the list does not say where.
+            values = ti.xcom_pull(task_ids=[task_id], map_indexes=succeeded)
+        by_index = dict(zip(succeeded, values, strict=True))
+        return [by_index.get(index) for index in range(len(slots))]
+
+
+def items_step(task_id: str) -> str:
+    """The id of the step that lists a `for_each` task's items."""
+    return f"{task_id}__items"
+
+
+def _no_result(task_id: str, state: str | None) -> Missing:
+    return Missing(f"`{task_id}` has no result: its state is {state or 'not settled'}")
 
 
 def task_states(ti: Any, task_ids: list[str] | None = None) -> dict[str, str | None]:

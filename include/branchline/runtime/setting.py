@@ -1,7 +1,7 @@
 """What a running task knows about its config."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
@@ -20,3 +20,5 @@ class Setting:
     """How to read `tasks.ID`, for each id."""
     counted: Mapping[str, str]
     """The Airflow tasks whose failure counts, each with its id in the config."""
+    labels: Mapping[str, str | None] = field(default_factory=dict)
+    """The tasks that have `for_each`, each with its `map_index_template`."""

@@ -1,30 +1,23 @@
 """One config file."""
 
-from typing import Literal
+from datetime import datetime
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PositiveInt
+from pydantic import Field, model_validator
 
-from branchline.spec.base import Model
-from branchline.spec.options import TaskOptions
+from branchline.spec.base import Mistake
+from branchline.spec.dag_options import DagOptions, Deadline
+from branchline.spec.objects import Callbacks
+from branchline.spec.options import Defaults
 from branchline.spec.params import Params
-from branchline.spec.scalars import Constant, Duration, Moment, OneOrMore, Text, Timezone
+from branchline.spec.scalars import Constant, Moment, OneOrMore, Text, Timezone
+from branchline.spec.schedule import AnySchedule
 from branchline.spec.task import Tasks
 
 Section = Literal["tasks", "on_failure", "finally"]
 SECTIONS: tuple[Section, ...] = ("tasks", "on_failure", "finally")
-
-
-class DagOptions(Model):
-    """Arguments of Airflow's `DAG` that are passed on as they are."""
-
-    description: Text | None = None
-    """One line, shown in the list of DAGs."""
-    tags: OneOrMore[Text] | None = None
-    """Tags. They add to those from `_defaults.yaml`."""
-    max_active_runs: PositiveInt | None = None
-    """How many runs may be under way at once."""
-    dagrun_timeout: Duration | None = None
-    """The longest that a run may take."""
+MAX_MATRIX_ROWS = 5_000
+Matrix = Annotated[list[dict[str, Constant]], Field(min_length=1, max_length=MAX_MATRIX_ROWS)]
 
 
 class Dag(DagOptions):
@@ -38,8 +31,8 @@ class Dag(DagOptions):
     """Tasks that always run, last."""
     dag_id: Text | None = None
     """The DAG's id. By default, the file's name without its suffix."""
-    schedule: Text | None = None
-    """A cron line, a preset or a duration. By default, the DAG runs only when triggered."""
+    schedule: AnySchedule | None = None
+    """When runs start. By default, the DAG runs only when triggered."""
     timezone: Timezone = "UTC"
     """The timezone of the schedule, of dates without an offset and of `run`."""
     start_date: Moment | None = None
@@ -54,10 +47,36 @@ class Dag(DagOptions):
     """What a run can be given, read as `params.name`."""
     vars: dict[str, Constant] | None = None
     """Constants, read as `vars.name`."""
-    defaults: TaskOptions | None = None
+    defaults: Defaults | None = None
     """Options for every task."""
+    templates: dict[str, dict[str, Any] | None] | None = None
+    """Parts of tasks by name, for `extends`."""
+    matrix: Matrix | None = None
+    """Mappings, each of which makes one DAG that reads it as `matrix.name`."""
+    environments: dict[str, dict[str, Any] | None] | None = None
+    """For each value of `BRANCHLINE_ENV`, keys that override the rest of the config."""
+    on_success_callback: Callbacks | None = None
+    """Called when a run succeeds."""
+    on_failure_callback: Callbacks | None = None
+    """Called when a run fails."""
+    deadline: OneOrMore[Deadline] | None = None
+    """Alerts for a run that is late."""
+
+    @model_validator(mode="after")
+    def _fits_the_schedule(self) -> Self:
+        schedule = self.schedule
+        if self.catchup and schedule and not self.first_date:
+            raise Mistake("`catchup` needs a `start_date` to start from", "missing-key", "catchup")
+        if schedule and schedule.is_continuous and self.max_active_runs not in (None, 1):
+            message = "`@continuous` starts a run when the last has ended, so this must be 1"
+            raise Mistake(message, "bad-schedule", "max_active_runs")
+        return self
+
+    @property
+    def first_date(self) -> datetime | None:
+        """The start date. Many DAGs give it with their tasks' defaults."""
+        return self.start_date or (self.defaults.start_date if self.defaults else None)
 
     def section(self, name: Section) -> Tasks:
-        return {"tasks": self.tasks, "on_failure": self.on_failure, "finally": self.finally_}[
-            name
-        ] or {}
+        sections = {"tasks": self.tasks, "on_failure": self.on_failure, "finally": self.finally_}
+        return sections[name] or {}

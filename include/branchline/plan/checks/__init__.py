@@ -9,7 +9,17 @@ from branchline.plan.report import Report
 
 Check = Callable[[Plan, Report], None]
 
-ON_LOAD = ("labels", "names", "section_rules", "text_condition", "values")
+ON_LOAD = (
+    "fail_fast",
+    "labels",
+    "names",
+    "section_rules",
+    "task_dates",
+    "text_condition",
+    "unstored_result",
+    "values",
+    "wait_for_downstream",
+)
 """Checks that can find errors. The factory runs them too, and a broken plan has no steps."""
 IMPORTING = ("functions",)
 """Checks that import the user's code, which only `branchline check` does."""

@@ -1,0 +1,78 @@
+"""A single value, as the type that its parameter asks for."""
+
+import datetime as dt
+from pkgutil import resolve_name
+from typing import Any
+
+from branchline.build.signatures import Wanted
+from branchline.build.site import Site
+from branchline.expressions.evaluate import as_text
+from branchline.source.tree import Unquoted
+from branchline.spec.scalars import as_duration
+
+_WORDS = {
+    "str": "text",
+    "int": "a whole number",
+    "float": "a number",
+    "bool": "true or false",
+    "timedelta": "a duration like 5m",
+    "datetime": "a date and time",
+    "date": "a date",
+    "time": "a time like 06:30",
+    "list": "a list",
+    "dict": "a mapping",
+    "callable": "a function's import path",
+    "type": "a class's import path",
+}
+
+
+def imported(path: str, site: Site) -> Any:
+    try:
+        return resolve_name(path)
+    except (Exception, SystemExit) as error:
+        site.refuse("bad-import", f"cannot import `{path}`: {type(error).__name__}: {error}")
+
+
+def converted(value: Any, wanted: Wanted, site: Site, *, may_import: bool) -> Any:
+    plain = value.value if isinstance(value, Unquoted) else value
+    names = wanted.names
+    if not isinstance(plain, str | int | float) or not names or _fits(plain, names):
+        return plain
+    text = str(value) if isinstance(value, str) else as_text(value)
+    if "str" in names and wanted.is_closed:
+        return text
+    if (timely := _timely(text, names, site)) is not None:
+        return timely
+    if names & {"callable", "type"} and may_import:
+        return imported(text, site)
+    if "list" in names and wanted.is_closed:
+        return [converted(value, wanted.item, site, may_import=may_import)]
+    if wanted.is_closed:
+        refuse_type(f"`{text}`", wanted, site)
+    return text if "str" in names and "any" not in names else plain
+
+
+def refuse_type(given: str, wanted: Wanted, site: Site) -> None:
+    takes = " or ".join(word for name, word in _WORDS.items() if name in wanted.names)
+    site.refuse("bad-argument", f"this argument takes {takes}, not {given}")
+
+
+def _fits(value: str | float, names: frozenset[str]) -> bool:
+    if isinstance(value, bool):
+        return "bool" in names
+    if isinstance(value, str):
+        return "str" in names
+    return "float" in names or (isinstance(value, int) and "int" in names)
+
+
+def _timely(text: str, names: frozenset[str], site: Site) -> Any:
+    if "timedelta" in names and (duration := as_duration(text)) is not None:
+        return duration
+    try:
+        if "time" in names and ":" in text[:3]:
+            return dt.time.fromisoformat(text if text[2] == ":" else f"0{text}")
+        if "datetime" in names:
+            return site.localised(dt.datetime.fromisoformat(text))
+        return dt.date.fromisoformat(text) if "date" in names else None
+    except (ValueError, IndexError):
+        return None
