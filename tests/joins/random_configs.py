@@ -3,7 +3,6 @@
 import json
 from random import Random
 
-from branchline.findings import ConfigError
 from branchline.project import Project
 from tests.joins.rule import Dice, Expected, Rule, Task
 
@@ -23,14 +22,13 @@ class Case:
             self.tasks = _Generator(self.random).tasks
             self.rule = Rule(self.tasks)
             self.file.write_text(json.dumps(_config(self.tasks)))
-            try:
-                self.plan = Project.find([folder]).plan(self.file.stem)
-            except ConfigError as error:
-                codes = {f.code for f in error.findings if f.severity == "error"}
-                assert codes <= REFUSALS, f"{error}\n{self}"
-                assert "never-runs" in codes or self.rule.is_ambiguous(), f"{error}\n{self}"
-            else:
-                assert not self.rule.is_ambiguous(), self
+            loaded = Project.find([folder]).load()
+            codes = {finding.code for finding in loaded.findings if finding.severity == "error"}
+            assert codes <= REFUSALS, f"{loaded.findings}\n{self}"
+            if "never-runs" not in codes:
+                assert bool(codes) == self.rule.is_ambiguous(), f"{loaded.findings}\n{self}"
+            if not codes:
+                (self.plan,) = loaded.plans
                 return
 
     def __str__(self):

@@ -92,7 +92,7 @@ class Rule:
 
 
 class Expected:
-    """The states that the rule allows in one run. `seen` settles what a written rule leaves open."""
+    """The states that the rule allows in one run. `seen` settles a written rule's races."""
 
     def __init__(self, rule, dice, seen):
         self.rule, self.dice, self.seen = rule, dice, seen

@@ -23,7 +23,7 @@ def test_a_cleared_task_that_was_not_chosen_is_skipped_again(tmp_path, httpserve
     from airflow.utils.session import create_session
     from sqlalchemy import select
 
-    dag = build_dag(plan_of(tmp_path, CONFIG), tmp_path)
+    dag = build_dag(plan_of(tmp_path, CONFIG), tmp_path.parent)
     assert run_dag(dag, connections={"api": httpserver.url_for("/")}).skipped == UNCHOSEN
 
     with create_session() as session:

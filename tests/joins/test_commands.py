@@ -88,7 +88,7 @@ def test_graph_as_svg(tmp_path, capsys):
 
 
 def test_airflows_graph_has_the_same_labels(tmp_path):
-    dag = build_dag(plan_of(tmp_path, AWKWARD), tmp_path)
+    dag = build_dag(plan_of(tmp_path, AWKWARD), tmp_path.parent)
 
     assert dag.edge_info["end"] == {
         "g__if": {"label": 'say "hi" <b>|#1'},
@@ -112,7 +112,8 @@ def test_airflow_is_not_imported(command):
 
 
 PICTURED = re.compile(
-    r"```yaml\n(# config/(\w+)\.yaml\n(?:(?!```).)*)```\n\n```mermaid\n(.*?)```(?:\n\n```text\n(.*?)```)?",
+    r"```yaml\n(# config/(\w+)\.yaml\n(?:(?!```).)*)```\n\n```mermaid\n(.*?)```"
+    r"(?:\n\n```text\n(.*?)```)?",
     re.DOTALL,
 )
 

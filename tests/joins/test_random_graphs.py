@@ -4,7 +4,6 @@
 """
 
 import os
-from pathlib import Path
 
 import pytest
 
@@ -23,7 +22,7 @@ def test_real_runs_follow_the_rule(seed, tmp_path, httpserver):
     httpserver.expect_request("/ok").respond_with_json({})
     httpserver.expect_request("/fail").respond_with_data(status=400)
     case = Case(seed, tmp_path)
-    dag = build_dag(case.plan, Path.cwd())
+    dag = build_dag(case.plan, tmp_path.parent)
     for number in range(RUNS_EACH):
         httpserver.clear_log()
         dice = case.roll(failure_rate=0 if number == 0 else None)

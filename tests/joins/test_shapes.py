@@ -129,6 +129,16 @@ def test_helper_ids_survive_edits_to_other_tasks(tmp_path):
     assert helpers() == edited == {"t__any_1": ("a", "b"), "t__any_2": ("p", "q")}
 
 
+def test_a_join_of_wide_arms_grows_in_step_with_them(tmp_path):
+    left, right = ([f"{side}{n}" for n in range(50)] for side in "lr")
+    tasks = {name: {"bash": "date"} for name in left + right}
+    tasks["X"] = {"branch": {"switch": "params.x", "cases": {"l": left, "r": right, "none": []}}}
+    plan = plan_of(tmp_path, yaml.dump({"tasks": tasks | {"t": {"needs": left + right}}}))
+
+    assert ["t" in path.ran for path in all_paths(plan)] == [True, False, True]
+    assert sum(len(step.upstream) for step in plan.steps) < 7 * len(tasks)
+
+
 def test_a_long_chain_needs_no_recursion(tmp_path):
     chain = "\n".join(f"  t{n}: {{needs: t{n - 1}}}" for n in range(5000, 0, -1))
 

@@ -35,7 +35,9 @@ class Failures:
         self._facts: dict[Node, _Facts] = {}
         self._causes: dict[object, int] = {}
         self._swept: dict[Node, int] = {}
-        for node in self._nodes:
+        # In most DAGs every task has one clause, and so every failure shows all the way down.
+        self._can_hide = not all(map(_shows_every_failure, self._nodes))
+        for node in self._nodes if self._can_hide else ():
             self._facts[node] = self._with_own(node, self._incoming(node))
 
     def can_close(self, way: Way) -> bool:
@@ -46,6 +48,8 @@ class Failures:
 
     def witnesses(self, nodes: Iterable[Node], seen_through: Iterable[Node] = ()) -> list[Node]:
         """Few nodes whose states show each failure in `nodes` that `seen_through` may not."""
+        if not self._can_hide:
+            return []
         unseen = sum(node.bit for node in nodes if node.can_fail)
         for node in seen_through:
             unseen &= ~self._facts[node].shown
@@ -141,6 +145,11 @@ class Failures:
         while nodes:
             yield (node := self._nodes[nodes.bit_length() - 1])
             nodes ^= node.bit
+
+
+def _shows_every_failure(node: Node) -> bool:
+    is_plain = not (node.written_rule or node.waits or node.can_be_swept)
+    return is_plain and len(node.clauses) <= 1 and node.section == "tasks"
 
 
 def _each_of(parts: list[_Facts]) -> _Facts:

@@ -108,7 +108,8 @@ def dot(plan: Plan) -> str:
         label = _dot_text("\n".join(box.lines))
         if not box.members:
             anchors[box.id] = box.id
-            yield f"{_dot_text(box.id)} [label={label}, shape={'hexagon' if box.decides else 'box'}]"
+            shape = "hexagon" if box.decides else "box"
+            yield f"{_dot_text(box.id)} [label={label}, shape={shape}]"
             return
         yield f"subgraph {_dot_text(f'cluster {box.id}')} {{ label={label}"
         for member in box.members:

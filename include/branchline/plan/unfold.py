@@ -12,9 +12,10 @@ out to change nothing are removed after wiring.
 """
 
 from collections.abc import Mapping
+from itertools import pairwise
 
 from branchline.plan.graph import Node
-from branchline.plan.links import Link, Links, Naming, is_branch
+from branchline.plan.links import Link, Links, Naming, ResultRead, is_branch
 from branchline.plan.model import Decision, PlannedTask, Role
 from branchline.spec.branch import Arm
 from branchline.spec.dag import Section
@@ -52,15 +53,15 @@ def _from_last_nodes(links: Links, last: Mapping[str, str]) -> Links:
         return [Link(last[link.source], link.path) for link in needs]
 
     reads = [read._replace(source=last[read.source]) for read in links.reads]
-    needs = map(moved, (links.listed, links.all, links.any, links.after))
-    return Links(*needs, named_by=links.named_by, reads=reads)  # type: ignore[misc]
+    listed, each, one_of, after = map(moved, (links.listed, links.all, links.any, links.after))
+    return Links(listed, each, one_of, after, links.named_by, reads)
 
 
 def _follows_a_sibling(links: Links, group: str) -> bool:
     """Whether the task can only run after another in its group, and so is not one of its roots."""
     prefix = f"{group}." if group else ""
-    either = [*links.listed, *links.any, *links.named_by.values()]
-    each = [*links.all, *([] if links.after else links.reads)]
+    either: list[Link | Naming] = [*links.listed, *links.any, *links.named_by.values()]
+    each: list[Link | ResultRead] = [*links.all, *([] if links.after else links.reads)]
     if either and all(link.source.startswith(prefix) for link in either):
         return True
     return any(link.source.startswith(prefix) for link in each)
@@ -130,7 +131,7 @@ def _helper(
 
 
 def _in_a_row(task: PlannedTask, *nodes: Node) -> list[Node]:
-    for before, after in zip(nodes, nodes[1:], strict=False):  # noqa: RUF007
+    for before, after in pairwise(nodes):
         after.links.any.append(Link(before.id, task.path))
     return list(nodes)
 

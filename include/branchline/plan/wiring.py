@@ -16,6 +16,7 @@ from branchline.plan.wires import Parents, Wire
 
 ANY = "none_failed_min_one_success"
 _MAX_ID_LENGTH = 250
+_MAX_EDGES_INTO_CLAUSES = 200
 
 
 class Wiring:
@@ -25,6 +26,7 @@ class Wiring:
         self.report = report
         self.wires: dict[str, Wire] = {}
         self._reached_through: dict[Node, int] = {}
+        self._shared_joins: dict[tuple[Node, ...], str] = {}
 
     def add_node(self, node: Node) -> None:
         rule, parents = self._rule_and_parents(node)
@@ -35,7 +37,7 @@ class Wiring:
         self, helper_id: str, task: PlannedTask | None, rule: str, parents: Parents
     ) -> str:
         if len(helper_id) > _MAX_ID_LENGTH:
-            helper_id = helper_id[: _MAX_ID_LENGTH - 8] + sha256(helper_id.encode()).hexdigest()[:8]
+            helper_id = helper_id[: _MAX_ID_LENGTH - 8] + _digest(helper_id)
         if helper_id in self.graph.nodes:
             report_taken_id(self.graph.nodes[helper_id], self.report)
         self.wires.setdefault(helper_id, Wire(helper_id, task, parents, rule))
@@ -70,13 +72,31 @@ class Wiring:
         direct = [way for way in lone if way.arms and self._is_skipped_unless_chosen(node, way)]
         parents = self._edges(node, lone, direct)
         joins = [clause for clause in node.clauses if len(clause) > 1]
+        is_wide = sum(map(len, joins)) > _MAX_EDGES_INTO_CLAUSES
         for number, clause in enumerate(joins, start=1):
-            edges = self._edges(node, clause)
+            edges = (
+                self._through_shared_joins(node, clause) if is_wide else self._edges(node, clause)
+            )
             parents[self.add_helper(f"{node.id}__any_{number}", node.task, ANY, edges)] = None
         if waits := [way for way in node.waits if self.failures.can_close(way)]:
             edges = self._edges(node, waits)
             parents[self.add_helper(f"{node.id}__after", node.task, "none_failed", edges)] = None
         return parents
+
+    def _through_shared_joins(self, node: Node, clause: list[Way]) -> Parents:
+        """Two arms of n tasks make 2n clauses that each hold a whole arm: join each arm once."""
+        arms: dict[int, list[Way]] = {}
+        for way in clause:
+            arms.setdefault(way.outcomes, []).append(way)
+        edges = self._edges(node, [ways[0] for ways in arms.values() if len(ways) == 1])
+        for ways in (ways for ways in arms.values() if len(ways) > 1):
+            key = (node, *(way.source for way in ways))
+            if key not in self._shared_joins:
+                name = f"{node.id}__any_of_{_digest(' '.join(way.source.id for way in ways))}"
+                parents = self._edges(node, ways)
+                self._shared_joins[key] = self.add_helper(name, node.task, ANY, parents)
+            edges[self._shared_joins[key]] = None
+        return edges
 
     def _edges(self, node: Node, ways: list[Way], direct: list[Way] | None = None) -> Parents:
         edges: Parents = {}
@@ -120,6 +140,10 @@ class Wiring:
                 source_id = way.source.id
                 arms |= space.bits(source_id, way.arms) if way.arms else space.field(source_id)
         return arms
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:8]
 
 
 def _stop_id(branch: Node, target: Node) -> str:
