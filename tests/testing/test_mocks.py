@@ -78,12 +78,13 @@ def test_mocks_go_by_item_or_in_the_items_order(branchline):
           named:
             for_each: [eu, 2, {a: 1}]
             http: {url: "https://x.test/", select: response.text}
+          none: {for_each: [], bash: "false"}
           listed: {for_each: [a, b], bash: "false"}
     """
     by_item = {"eu": [{"status": 503}, {"text": "E"}], 2: {"text": "two"}}
     mocks = {"named": {"by_item": by_item}, "listed": [{"result": "A"}, {"result": "B"}]}
 
-    run = branchline.run_yaml(config, mocks=mocks)
+    run = branchline.run_yaml(config, mocks=mocks, expect={"results": {"none": []}})
 
     assert run.results == {"named": ["E", "two", "two"], "listed": ["A", "B"]}
 
@@ -182,7 +183,7 @@ def test_without_mocks_a_test_drives_httpserver_itself(branchline, httpserver):
 
 
 def test_a_hung_command_is_ended(branchline):
-    fails(branchline, "tasks: {nap: {bash: sleep 600}}", "after 1.5s, in task 'nap'", timeout=1.5)
+    fails(branchline, "tasks: {nap: {bash: sleep 600}}", "after 2s, in task 'nap'", timeout=2)
 
 
 def test_a_time_before_the_start_date_is_refused(branchline):

@@ -111,3 +111,11 @@ def test_a_param_with_no_default_must_be_given(run):
 
     assert status == 2
     assert "param `day`" in output
+
+
+@pytest.mark.parametrize(("delay", "flags"), [("1h", []), ("1s", ["--wait"])])
+def test_a_retry_waits_only_on_request(run, delay, flags):
+    _, output = run(f"tasks: {{no: {{bash: 'false', retries: 1, retry_delay: {delay}}}}}", *flags)
+
+    assert ("waiting for 'no' (up_for_retry)" in output) == bool(flags)
+    assert "example: failed" in output

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from airflow.sdk import DAG, BaseHook, Variable, task
 
-from branchline.testing.runner import run_dag
+from branchline.testing.runner import Live, run_dag
 from branchline.testing.watchdog import RunTimeoutError
 
 
@@ -74,7 +74,7 @@ def test_the_same_time_can_be_run_twice_and_none_means_no_logical_date():
     assert results == [str(at), str(at), "None"]
 
 
-@pytest.mark.parametrize(("live", "seen"), [(False, "unset"), (True, "the user's")])
+@pytest.mark.parametrize(("live", "seen"), [(None, "unset"), (Live(print), "the user's")])
 def test_only_a_live_run_sees_the_environments_variables(monkeypatch, live, seen):
     monkeypatch.setenv("AIRFLOW_VAR_OWN", "the user's")
     dag = one_task(lambda: [Variable.get("own", "unset"), Variable.get("given")])
@@ -115,3 +115,21 @@ def test_a_hung_task_is_ended_with_its_line_and_the_next_run_works():
         run_dag(one_task(work, retries=5), timeout=2)
 
     assert run_dag(quick).results == {"work": 1}
+
+
+def test_a_hung_callback_is_ended():
+    def notify(_context):
+        time.sleep(60)
+
+    with pytest.raises(RunTimeoutError, match=r"in task 'work', at .*: time.sleep\(60\)"):
+        run_dag(one_task(lambda: 1, on_success_callback=notify), timeout=2)
+
+
+def test_a_secrets_backend_that_a_test_sets_is_not_used(monkeypatch, tmp_path):
+    (tmp_path / "secrets.json").write_text('{"v": "production"}')
+    backend = "airflow.secrets.local_filesystem.LocalFilesystemBackend"
+    monkeypatch.setenv("AIRFLOW__SECRETS__BACKEND", backend)
+    arguments = f'{{"variables_file_path": "{tmp_path}/secrets.json"}}'
+    monkeypatch.setenv("AIRFLOW__SECRETS__BACKEND_KWARGS", arguments)
+
+    assert run_dag(one_task(lambda: Variable.get("v", "unset"))).results == {"work": "unset"}

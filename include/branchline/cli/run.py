@@ -1,6 +1,7 @@
 """`branchline run`: one real run on a private database, and the path that it took."""
 
 import argparse
+import sys
 from datetime import datetime
 
 from branchline.project import Project
@@ -25,21 +26,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="TIME",
         help="the logical date, in the DAG's timezone unless it has an offset (default: none)",
     )
+    parser.add_argument("--wait", action="store_true", help="really wait for each retry_delay")
     parser.add_argument("--log", action="store_true", help="show Airflow's log too")
 
 
 def main(args: argparse.Namespace) -> int:
-    subject = Subject(Project.find(args.config), args.dag_id)
+    subject, terminal = Subject(Project.find(args.config), args.dag_id), sys.stderr
+    values = {name: params.from_text(subject.plan, name, text) for name, text in args.param}
+    subject.build()  # It makes Airflow private before these imports load it.
+    from branchline.testing.internals import redact
+    from branchline.testing.runner import Live
+
     run = subject.run(
-        params={name: params.from_text(subject.plan, name, text) for name, text in args.param},
+        params=values,
         at=args.at,
         connections=dict(args.conn),
         variables=dict(args.var),
         timeout=None,
-        live=True,
+        live=Live(lambda tasks: print(f"waiting for {tasks}", file=terminal), args.wait),
     )
-    from branchline.testing.internals import redact
-
     if args.log:
         print(run.log)
     print(path_taken(subject.plan, run, redact))

@@ -1,1 +1,1 @@
-"""Run DAGs through a real `dag.test()` on a private Airflow. Importing this does not import Airflow."""
+"""Runs DAGs through a real `dag.test()`, on a private Airflow that is imported late."""

@@ -55,10 +55,11 @@ class Coverage:
         taken, total = self.count(self.plans)
         return taken * 100 >= percent * total
 
-    def lines(self) -> Iterator[str]:
+    def lines(self, *, untested: bool) -> Iterator[str]:
+        """With `untested` false, a DAG with no scenarios only counts in the total."""
         plans = sorted(self.plans, key=lambda plan: plan.dag_id)
         width = max(map(len, ["total", *(plan.dag_id for plan in plans)]))
-        for plan in plans:
+        for plan in (plan for plan in plans if untested or plan.dag_id in self.taken):
             remark = "" if plan.dag_id in self.taken else "  no scenarios"
             yield f"{plan.dag_id:{width}}  {self._share([plan])}{remark}"
             for outcome in self.missed(plan):

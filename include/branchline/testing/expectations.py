@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote
 
 from branchline.plan.model import Plan, PlannedTask
+from branchline.runtime.results import items_step
 from branchline.source.tree import KeyPath
 from branchline.spec.scalars import as_data
 from branchline.testing.result import Run
@@ -82,10 +83,13 @@ def _result(task: PlannedTask, written: Any, run: Run) -> Iterator[Problem]:
     path, what = ("results", task.id), f"the result of `{task.id}`"
     # A command prints text, so its `3` is not a number.
     expected = _as_typed(written) if task.spec.bash else as_data(written)
-    if task.id not in run.results:
+    results = run.results
+    if run.xcoms("return_value").get(items_step(task.id)) == []:
+        results[task.id] = []  # Airflow skips a task that has no items.
+    if task.id not in results:
         yield _differs(path, what, shown(expected), f"no result ({run.states.get(task.id)})")
         return
-    actual = json.loads(shown(run.results[task.id], limit=2**63))
+    actual = json.loads(shown(results[task.id], limit=2**63))
     if task.kind_name == "sql" or (task.spec.http and task.spec.http.select is None):
         actual = _with_keys_of(expected, actual)
     if difference := _difference(expected, actual):

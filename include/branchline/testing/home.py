@@ -41,7 +41,7 @@ def _remove(home: Path, owner: int) -> None:
 
 
 def _code_folders() -> dict[str, str]:
-    """The user's code stays in reach: DAGs for their other tests, plugins for macros and timetables."""
+    """The user's code stays in reach: DAGs for their other tests, and plugins."""
     own_home = Path(os.environ.get("AIRFLOW_HOME", "."))
     names = {"AIRFLOW__CORE__DAGS_FOLDER": "dags", "AIRFLOW__CORE__PLUGINS_FOLDER": "plugins"}
     return {
@@ -50,6 +50,7 @@ def _code_folders() -> dict[str, str]:
     }
 
 
+@functools.cache
 def _private_settings(home: Path) -> dict[str, str]:
     # The blank and false values override an airflow.cfg that was read before this call.
     return {
@@ -69,14 +70,18 @@ def _private_settings(home: Path) -> dict[str, str]:
     }
 
 
-def empty_bundle() -> dict[str, str]:
-    """The setting that leaves `dag.test()`, which re-parses its bundle on every call, nothing to parse."""
+def run_settings() -> dict[str, str]:
+    """The private settings again, in case a test has changed them, and an empty bundle.
+
+    `dag.test()` re-parses its bundle on every call, and this one leaves it nothing to parse.
+    """
     bundle = {
         "name": BUNDLE,
         "classpath": "airflow.dag_processing.bundles.local.LocalDagBundle",
         "kwargs": {"path": str(isolate() / "empty")},
     }
-    return {"AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps([bundle])}
+    bundles = {"AIRFLOW__DAG_PROCESSOR__DAG_BUNDLE_CONFIG_LIST": json.dumps([bundle])}
+    return _private_settings(isolate()) | bundles
 
 
 def snapshot() -> sqlite3.Connection:

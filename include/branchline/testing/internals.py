@@ -1,4 +1,4 @@
-"""Every reach into Airflow's internals. An upgrade of Airflow can break this file and no other here.
+"""The test runner's every reach into Airflow's internals.
 
 The run itself is Airflow's own `dag.test()`. These patches take out its waits and watch its tasks.
 """
@@ -58,7 +58,7 @@ class Observer(Protocol):
 
 @functools.cache
 def start() -> None:
-    """Connect Airflow to a migrated private database, even if it was imported with other settings."""
+    """Connect Airflow to the private database, even if it was imported with other settings."""
     migrated = home.restore_migrated()
     if f"sqlite:///{home.database()}" != settings.SQL_ALCHEMY_CONN:
         _leave_users_airflow()
@@ -87,7 +87,7 @@ def _leave_users_airflow() -> None:
 
 
 def _start_execution_api() -> None:
-    """Serve the in-process API's own routes, without the layer that translates for older clients.
+    """Serve the in-process API's routes without the layer that translates for older clients.
 
     That layer takes seconds to build, and the only client here is of the newest version.
     """
@@ -139,13 +139,13 @@ def forget_secrets() -> None:
 
 
 @contextmanager
-def observed(observer: Observer, *, skip_waits: bool) -> Iterator[None]:
+def observed(observer: Observer, *, skip_pokes: bool, skip_retries: bool) -> Iterator[None]:
     """Report to `observer` what any `dag.test()` does within this block."""
     run_task, execute_task = dag_module._run_task, task_runner._execute_task
 
     def run_one(ti: Any, **options: Any) -> BaseException | None:
         result = run_task(ti=ti, **options)
-        if skip_waits and ti.state == "up_for_reschedule":
+        if skip_pokes and ti.state == "up_for_reschedule":
             _skip_to_next_poke(ti)
         return result.error if result else None
 
@@ -161,7 +161,7 @@ def observed(observer: Observer, *, skip_waits: bool) -> Iterator[None]:
         stack.enter_context(patch.object(dag_module, "_run_task", run_ready))
         stack.enter_context(patch.object(task_runner, "_execute_task", execute))
         stack.enter_context(idle_sleeps(observer.idle))
-        if skip_waits:
+        if skip_retries:
             stack.enter_context(
                 patch.object(TaskInstance, "next_retry_datetime", lambda *_, **__: _LONG_AGO)
             )
@@ -182,7 +182,7 @@ def idle_sleeps(wanted: Callable[[], bool]) -> Iterator[None]:
 
 
 def _ready_in_order(ti: Any, task_ids: list[str]) -> list[Any]:
-    """`dag.test()` takes the ready tasks from a set. Its first call runs them all, in one order."""
+    """`dag.test()` takes the ready tasks from a set. The first call runs them all, in order."""
     if ti.state != "scheduled":
         return []
     loaded = [each for each in object_session(ti) or [ti] if isinstance(each, TaskInstance)]
@@ -191,7 +191,7 @@ def _ready_in_order(ti: Any, task_ids: list[str]) -> list[Any]:
 
 
 def _skip_to_next_poke(ti: Any) -> None:
-    """Move a sensor's past pokes back by its wait: it is due now, and its timeout counts the wait."""
+    """Move a sensor's past pokes back by its wait: it is due, and its timeout counts the wait."""
     with create_session(scoped=False) as session:
         pokes = session.scalars(select(TaskReschedule).where(TaskReschedule.ti_id == ti.id)).all()
         now = datetime.now(UTC)

@@ -13,6 +13,7 @@ import pytest
 from branchline.findings import ConfigError, UsageError, has_errors
 from branchline.plan.model import Plan
 from branchline.project import Project
+from branchline.source.excerpt import show
 from branchline.source.tree import locate
 from branchline.testing.coverage import Coverage, Taken, taken_by
 from branchline.testing.files import Suite
@@ -55,8 +56,11 @@ class ScenarioFile(pytest.File):
         try:
             suite = Suite.read(self.path, name)
         except ConfigError as error:
+            shown = ConfigError(
+                error.findings, show(error.findings, self.config.invocation_params.dir)
+            )
             # An error in collection would stop every other file too.
-            yield BrokenFile.from_parent(self, name=self.path.name, error=error)
+            yield BrokenFile.from_parent(self, name=self.path.name, error=shown)
         else:
             for scenario in suite.scenarios:
                 yield ScenarioItem.from_parent(self, name=scenario, suite=suite)
@@ -116,7 +120,8 @@ def measure_coverage(session: pytest.Session, records: Sequence[Record]) -> str:
     scope = config.getini("branchline_coverage") or ("tested" if minimum is None else "all")
     plans, broken = _all_plans(project) if scope == "all" else (_plans(project, taken), [])
     coverage = Coverage(plans, taken)
-    lines = [*coverage.lines(), *broken]
+    # A long list would push the failures off the screen.
+    lines = [*coverage.lines(untested=not session.testsfailed), *broken]
     if minimum is not None and (broken or not coverage.reaches(minimum)):
         session.testsfailed += 1
         cause = "cannot be measured with broken configs" if broken else f"is below {minimum:g}%"

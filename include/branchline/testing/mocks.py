@@ -21,6 +21,7 @@ from branchline.runtime import branching
 from branchline.runtime.http.network import Network, Purpose
 from branchline.runtime.items import ITEMS_KEY
 from branchline.runtime.results import items_step
+from branchline.testing.environment import connection_variable
 from branchline.testing.expectations import Problem
 from branchline.testing.scenario import ByItem, Mock, TaskMocks
 from branchline.testing.server import MockServer, Received
@@ -196,7 +197,7 @@ def _stand_in_connections(task: PlannedTask) -> Iterator[None]:
     look_up, auth = HttpHook.get_connection, task.spec.http and task.spec.http.auth
 
     def get_connection(conn_id: str) -> Any:
-        if f"AIRFLOW_CONN_{conn_id.upper()}" in os.environ:
+        if connection_variable(conn_id) in os.environ:
             return look_up(conn_id)
         return Connection(
             conn_id=conn_id,

@@ -100,7 +100,7 @@ def _escapes(fence: Fence, server: MockServer | None) -> Iterator[Problem]:
 
 
 def _missing_connections(run: Run) -> Iterator[Problem]:
-    """Such a failure is the scenario's and not the DAG's, so it never counts as the expected one."""
+    """Such a failure is the scenario's and not the DAG's, so it is never the expected one."""
     for task_id, error in run.errors.items():
         if error.startswith("AirflowNotFoundException: The conn_id"):
             message = f"`{task_id}` needs a connection: mock the task, or add it to `connections`"

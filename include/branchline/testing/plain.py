@@ -27,7 +27,7 @@ def testable(build: Callable[[], DAG]) -> DAG:
 def _test(dag: DAG, *args: Any, **options: Any) -> Any:
     from branchline.testing import internals
 
-    with patch.dict(os.environ, home.empty_bundle()):
+    with patch.dict(os.environ, home.run_settings()):
         internals.start()
         internals.register(dag)
         with internals.idle_sleeps(_Patience(len(dag.task_dict))):

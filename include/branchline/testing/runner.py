@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import io
-import json
 import os
 import sqlite3
 from collections.abc import Callable, Mapping
@@ -15,14 +14,28 @@ from unittest.mock import patch
 
 from branchline.findings import UsageError
 from branchline.testing import home, internals, logs
+from branchline.testing.environment import set_secrets
 from branchline.testing.result import Instance, Run
-from branchline.testing.watchdog import RunTimeoutError, Watchdog
+from branchline.testing.watchdog import Interrupt, RunTimeoutError, Watchdog
 
 if TYPE_CHECKING:
     from airflow.sdk import DAG
 
 Around = Callable[[Any, Callable[[], Any]], Any]
 """Given a task's context and its work, does the work or stands in for it."""
+
+
+@dataclass(frozen=True)
+class Live:
+    """A run against real services.
+
+    It sees the environment's connections and Variables, and really waits between polls.
+    """
+
+    on_wait: Callable[[str], None]
+    """Told which tasks the run has begun to wait for."""
+    retry_delays: bool = False
+    """Whether it also waits before a retry."""
 
 
 def run_dag(
@@ -33,26 +46,28 @@ def run_dag(
     connections: Mapping[str, str | Mapping[str, Any]] | None = None,
     variables: Mapping[str, Any] | None = None,
     timeout: float | None = 60,
-    live: bool = False,
+    live: Live | None = None,
     around: Around | None = None,
 ) -> Run:
     """Run `dag` on an empty database. Without `at`, the run has no logical date.
 
-    A connection is an http(s) base URL, an Airflow URI or a mapping of its fields. A `live` run also
-    sees the connections and Variables in the environment, and really waits between retries and pokes.
+    A connection is an http(s) base URL, an Airflow URI or a mapping of its fields.
     """
     _refuse_impossible(dag, params or {}, at)
-    recorder = _Recorder(dag, Watchdog(timeout), around)
-    with patch.dict(os.environ, home.empty_bundle()), logs.captured(recorder.log):
-        _set_secrets(connections or {}, variables or {}, keep_own=live)
+    recorder = _Recorder(dag, Watchdog(timeout), around, live)
+    observed = internals.observed(
+        recorder, skip_pokes=not live, skip_retries=not (live and live.retry_delays)
+    )
+    with patch.dict(os.environ, home.run_settings()), logs.captured(recorder.log):
+        set_secrets(connections or {}, variables or {}, keep_own=live is not None)
         _database.reset_for(dag)
+        conf = dict(params or {})
         try:
-            with internals.observed(recorder, skip_waits=not live), recorder.watchdog.watching():
-                dag_run = type(dag).test(
-                    dag, logical_date=at, run_after=at, run_conf=dict(params or {})
-                )
+            with observed, recorder.watchdog.watching():
+                dag_run = type(dag).test(dag, logical_date=at, run_after=at, run_conf=conf)
             return recorder.finish(str(dag_run.state))
-        except _Abort:
+        except Interrupt:
+            internals.close_session()
             raise RunTimeoutError(recorder.explain_timeout(), recorder.finish("running")) from None
         finally:
             internals.close_session()
@@ -69,31 +84,6 @@ def _refuse_impossible(dag: DAG, params: Mapping[str, Any], at: datetime | None)
             param.resolve(*([params[name]] if name in params else []))
         except internals.ParamValidationError as error:
             raise UsageError(f"param `{name}`: {str(error).splitlines()[0]}") from None
-
-
-def _set_secrets(
-    connections: Mapping[str, Any], variables: Mapping[str, Any], *, keep_own: bool
-) -> None:
-    if not keep_own:
-        for name in [
-            name for name in os.environ if name.startswith(("AIRFLOW_CONN_", "AIRFLOW_VAR_"))
-        ]:
-            del os.environ[name]
-    for conn_id, connection in connections.items():
-        os.environ[f"AIRFLOW_CONN_{conn_id.upper()}"] = _connection_text(connection)
-    for key, value in variables.items():
-        os.environ[f"AIRFLOW_VAR_{key.upper()}"] = (
-            value if isinstance(value, str) else json.dumps(value)
-        )
-
-
-def _connection_text(connection: str | Mapping[str, Any]) -> str:
-    if not isinstance(connection, str):
-        return json.dumps({"conn_type": "http", **connection})
-    if connection.startswith(("http://", "https://")):
-        # As an Airflow URI, it would lose its https and take its path for the scheme.
-        return _connection_text({"host": connection})
-    return connection
 
 
 class _Database:
@@ -120,58 +110,49 @@ class _Database:
 _database = _Database()
 
 
-class _Abort(BaseException):
-    """Leaves `dag.test()`, which swallows any `Exception`."""
-
-
 @dataclass
 class _Recorder:
     dag: DAG
     watchdog: Watchdog
     around: Around | None
+    live: Live | None
     log: io.StringIO = field(default_factory=io.StringIO)
     started: dict[tuple[str, int], Instance] = field(default_factory=dict)
     idle_passes: int = 0
 
     def run_try(self, task_id: str, index: int, run: Callable[[], BaseException | None]) -> None:
-        self._abort_if_expired()
+        self.watchdog.check()
         self.idle_passes = 0
         instance = self.started.setdefault((task_id, index), Instance(task_id, index))
-        start = self.log.tell()
-        instance.error = run()
-        self.log.seek(start)
-        instance.log += self.log.read()
-        if isinstance(instance.error, KeyboardInterrupt):
-            raise instance.error
-        self._abort_if_expired()
-
-    def execute(self, context: Any, execute: Callable[[], Any]) -> Any:
-        self.watchdog.task_id = context["ti"].task_id
+        start, self.watchdog.task_id = self.log.tell(), task_id
         try:
-            return self.around(context, execute) if self.around else execute()
+            instance.error = run()
         finally:
             self.watchdog.task_id = None
-            if self.watchdog.expired:
-                context["task"].on_kill()
+            self.log.seek(start)
+            instance.log += self.log.read()
+        if isinstance(instance.error, KeyboardInterrupt):
+            raise instance.error
+        self.watchdog.check()
+
+    def execute(self, context: Any, execute: Callable[[], Any]) -> Any:
+        try:
+            return self.around(context, execute) if self.around else execute()
+        except (Interrupt, KeyboardInterrupt):
+            context["task"].on_kill()
+            raise
 
     def idle(self) -> bool:
-        self._abort_if_expired()
+        self.watchdog.check()
         self.idle_passes += 1
         # A skip or a failure moves down one task a pass. After that, the run is really waiting.
-        return self.idle_passes > len(self.dag.task_dict)
-
-    def _abort_if_expired(self) -> None:
-        if self.watchdog.expired:
-            raise _Abort
+        waited = self.idle_passes - len(self.dag.task_dict)
+        if waited == 1 and self.live:
+            self.live.on_wait(_waiting_tasks())
+        return waited > 0
 
     def explain_timeout(self) -> str:
-        over = ("success", "skipped", "failed", "upstream_failed", "none")
-        waiting = [
-            f"'{each.task_id}' ({each.state})"
-            for each in internals.read_instances()
-            if each.state not in over
-        ]
-        place = self.watchdog.place or f"while waiting for {', '.join(waiting) or 'the next task'}"
+        place = self.watchdog.place or f"while waiting for {_waiting_tasks()}"
         return f"the run was ended after {self.watchdog.seconds:g}s, {place}"
 
     def finish(self, state: str) -> Run:
@@ -188,7 +169,13 @@ class _Recorder:
         return Run(self.dag.dag_id, state, instances, log, errors, helpers)
 
 
+def _waiting_tasks() -> str:
+    idle = ("success", "skipped", "failed", "upstream_failed", "none")
+    waiting = (each for each in internals.read_instances() if each.state not in idle)
+    return ", ".join(f"'{each.task_id}' ({each.state})" for each in waiting) or "the next task"
+
+
 def _describe(error: BaseException | None) -> str:
-    return (
-        f"{type(error).__name__}: {error}" if error else "Airflow failed the task; its log says why"
-    )
+    if error is None:
+        return "Airflow failed the task; its log says why"
+    return f"{type(error).__name__}: {error}"

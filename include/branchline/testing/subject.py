@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-from branchline.findings import ConfigError
 from branchline.project import Project
 from branchline.testing import home
 from branchline.testing.result import Run
@@ -30,7 +29,7 @@ class Subject:
 
             built = try_build(self.plan, self._project)
             if isinstance(built, list):
-                raise ConfigError(built)
+                raise self._project.error(built)
             self._dag = built
         return self._dag
 

@@ -25,7 +25,7 @@ class RunTimeoutError(Exception):
 
 
 class Interrupt(BaseException):
-    """Raised inside the running task. No `except Exception` there can swallow it."""
+    """Leaves the running task and `dag.test()`, both of which swallow any `Exception`."""
 
 
 class Watchdog:
@@ -35,6 +35,10 @@ class Watchdog:
         self.task_id: str | None = None
         """The task that is running, which may be interrupted."""
         self.place = ""
+
+    def check(self) -> None:
+        if self.expired:
+            raise Interrupt
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -61,16 +65,18 @@ class Watchdog:
             wait = 1
 
     def _interrupt(self, _signal: int, frame: FrameType | None) -> None:
-        self.expired = True
-        if self.task_id is not None:
-            self.place = self.place or f"in task '{self.task_id}'{_line_of(frame)}"
+        was_expired, self.expired = self.expired, True
+        # Between tasks, the run gets a second to stop by itself.
+        if self.task_id is not None or was_expired:
+            task = f"in task '{self.task_id}'" if self.task_id else "between tasks"
+            self.place = self.place or f"{task}{_line_of(frame)}"
             raise Interrupt
 
 
 def _line_of(frame: FrameType | None) -> str:
     """The innermost line of the user's own code, if the task was in any."""
     for each in reversed(traceback.extract_stack(frame)):
-        if each.name == "_execute_task":
+        if each.name == "run_dag":
             break
         if not any(part in each.filename for part in ("/lib/python", _PACKAGE, "<")):
             return f", at {each.filename}:{each.lineno}: {each.line}"
