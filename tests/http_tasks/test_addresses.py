@@ -57,17 +57,26 @@ def test_a_base_path_a_port_and_queries_work_together(call, api):
     assert api.targets == ["/v1/orders?tenant=a&b=1&c=2"]
 
 
-def test_a_connection_written_as_an_https_uri_is_not_called_over_http(call, api):
-    # In upper case, the runner hands it to Airflow as a URI instead of as a host.
-    run = call(connection=f"HTTPS://127.0.0.1:{api.port}")
+@pytest.fixture
+def call_uri(load, monkeypatch):
+    """Runs a request on a connection that Airflow itself reads from a URI."""
+
+    def run(uri):
+        monkeypatch.setenv("AIRFLOW_CONN_API", uri)
+        return run_dag(load("tasks: {t: {http: {conn_id: api, endpoint: x}}}"), live=True)
+
+    return run
+
+
+def test_a_connection_written_as_an_https_uri_is_not_called_over_http(call_uri, api):
+    run = call_uri(f"https://127.0.0.1:{api.port}")
     assert "GET https://127.0.0.1" in run.errors["t"]
     assert "SSL" in run.errors["t"]
     assert api.requests == []
 
 
-def test_a_uri_connection_keeps_its_path_and_reads_its_options(call, api):
-    uri = f"HTTP://127.0.0.1:{api.port}/api/v1?timeout=5&verify=false&X-Team=data"
-    assert call("endpoint: x", connection=uri).state == "success"
+def test_a_uri_connection_keeps_its_path_and_reads_its_options(call_uri, api):
+    assert call_uri(f"{api.url}/api/v1?timeout=5&verify=false&X-Team=data").state == "success"
     assert api.targets == ["/api/v1/x"]
     assert api.requests[0].headers["X-Team"] == "data"
     assert "timeout" not in api.requests[0].headers

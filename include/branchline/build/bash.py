@@ -40,6 +40,6 @@ def build(builder: StepBuilder) -> Any:
         partial(prepare, bash),
         bash_command="",
         append_env=bash.append_env,
-        skip_on_exit_code=list(bash.skip_on_exit_code),
+        skip_on_exit_code=bash.skip_on_exit_code,
         output_encoding=bash.output_encoding,
     )
