@@ -2,7 +2,7 @@ import pytest
 from airflow.sdk import Connection
 
 from branchline.runtime.http.address import base_url, join, same_origin, shown
-from branchline.testing.runner import run_dag
+from branchline.testing.runner import Live, run_dag
 from tests.http_tasks.conftest import reply
 
 
@@ -63,7 +63,7 @@ def call_uri(load, monkeypatch):
 
     def run(uri):
         monkeypatch.setenv("AIRFLOW_CONN_API", uri)
-        return run_dag(load("tasks: {t: {http: {conn_id: api, endpoint: x}}}"), live=True)
+        return run_dag(load("tasks: {t: {http: {conn_id: api, endpoint: x}}}"), live=Live(print))
 
     return run
 
