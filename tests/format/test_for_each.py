@@ -82,7 +82,7 @@ def test_every_kind_can_be_mapped(configs, httpserver, sqlite):
           g:
             group:
               tasks:
-                get: {for_each: [a, b], http: {}}
+                get: {for_each: "{'a': 1, 'b': 2}.keys()", http: {}}
                 poll: {for_each: [b], http: {until: response.json == 2}}
                 shell: {for_each: tasks.get, bash: "echo {{ item }}", resources: {cpus: 1}}
                 query: {for_each: [x], sql: {conn_id: db, query: "select {{ item }}"}}
@@ -119,7 +119,7 @@ def test_items_have_readable_labels(configs, keys, labels):
 
 @pytest.mark.parametrize(
     ("items", "message"),
-    [("\"'abc'\"", "needs a list"), ("params", "dictsort"), ("range(1025)", "max_map_length")],
+    [("\"'abc'\"", "needs a list"), ("params", "`.items()`"), ("range(1025)", "max_map_length")],
 )
 def test_what_cannot_be_mapped_fails_with_the_cause(configs, items, message):
     run = configs.run(f"tasks: {{each: {{for_each: {items}, bash: date}}}}")

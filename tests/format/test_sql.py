@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 from branchline.expressions.sql import UnsafeSqlError, bind, slot
@@ -101,7 +104,7 @@ def test_cells_become_json(configs, postgres_uri):
 )
 def test_what_cannot_be_right_fails_without_retries(configs, sqlite, keys, message):
     run = configs.run(
-        f"params: {{name: 'a\" from b'}}\ntasks: {{q: {{retries: 1, sql: {{conn_id: db, {keys}}}}}}}",
+        f"params: {{name: 'a\" b'}}\ntasks: {{q: {{retries: 1, sql: {{conn_id: db, {keys}}}}}}}",
         connections={"db": sqlite},
     )
     assert message in run.errors["q"]
@@ -137,3 +140,17 @@ def test_a_place_where_binding_would_not_hold_is_refused(text):
 )
 def test_mistakes_are_found_before_a_run(configs, keys, message):
     assert message in configs.finding(f"tasks: {{q: {{sql: {{conn_id: db, {keys}}}}}}}")
+
+
+@pytest.mark.parametrize(("day", "arm"), [(2, "summarise"), (3, "no_orders")])
+def test_the_example_branches_on_a_row_count(branchline, sqlite, day, arm):
+    with closing(sqlite3.connect(sqlite["host"])) as db:
+        db.executescript("""
+            create table orders (day text, amount integer);
+            create table daily_totals (day text, total integer);
+            insert into orders values ('2026-03-02', 5), ('2026-03-02', 7);
+        """)
+        run = branchline.run("row_count", at=f"2026-03-0{day}", connections={"db": sqlite})
+        totals = db.execute("select * from daily_totals").fetchall()
+    assert (run.state, run.ran) == ("success", {"count", "any_orders", arm})
+    assert totals == ([("2026-03-02", 12)] if arm == "summarise" else [])

@@ -51,7 +51,7 @@ def test_arguments_take_the_types_of_their_parameters(configs, calls):
               function: tests.format.parts.echo
               env: {VERSION: 1.10, DEBUG: true}
               names: one
-              count: 3
+              count: "3"
     """)
     assert run.state == "success"
     assert calls == [

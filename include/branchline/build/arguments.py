@@ -78,7 +78,9 @@ class Arguments:
         if wanted.is_closed and ("dict" if isinstance(raw, dict) else "list") not in wanted.names:
             refuse_type("a mapping" if isinstance(raw, dict) else "a list", wanted, site)
 
-        def inner(step: str | int, item: Any, kind: Wanted = wanted.item) -> Any:
+        of_items = wanted.inside(raw)
+
+        def inner(step: str | int, item: Any, kind: Wanted = of_items) -> Any:
             return self.value(item, kind, site.at(step), can_wait=can_wait)
 
         if isinstance(raw, list):
@@ -113,10 +115,11 @@ class Arguments:
     def _data(self, value: Any, wanted: Wanted, site: Site) -> Any:
         """What a template gave. It is converted, but it names no template, object or import."""
         if isinstance(value, list):
-            return [self._data(item, wanted.item, site) for item in value]
+            return [self._data(item, wanted.inside(value), site) for item in value]
         if isinstance(value, dict):
             return {
-                self._final(k): self._data(item, wanted.item, site) for k, item in value.items()
+                self._final(k): self._data(item, wanted.inside(value), site)
+                for k, item in value.items()
             }
         return self._final(converted(value, wanted, site, may_import=self.scope is None))
 

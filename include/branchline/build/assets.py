@@ -19,7 +19,7 @@ def _asset(asset: Asset, site: Site) -> Any:
         return sdk.AssetAll(*assets(asset.all, site.at("all")))
     if asset.any:
         return sdk.AssetAny(*assets(asset.any, site.at("any")))
-    fields = {
+    fields: dict[str, Any] = {
         name: str(value) if isinstance(value, str) else value
         for name, value in asset.written().items()
     }

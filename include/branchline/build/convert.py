@@ -7,9 +7,13 @@ from typing import Any
 from branchline.build.signatures import Wanted
 from branchline.build.site import Site
 from branchline.expressions.evaluate import as_text
-from branchline.source.tree import Unquoted
+from branchline.source.tree import NUMBER, Unquoted
 from branchline.spec.scalars import as_duration
 
+_BOOLEAN_WORDS = {
+    **dict.fromkeys(("true", "yes", "on"), True),
+    **dict.fromkeys(("false", "no", "off"), False),
+}
 _WORDS = {
     "str": "text",
     "int": "a whole number",
@@ -41,12 +45,14 @@ def converted(value: Any, wanted: Wanted, site: Site, *, may_import: bool) -> An
     text = str(value) if isinstance(value, str) else as_text(value)
     if "str" in names and wanted.is_closed:
         return text
+    if (simple := _number_or_boolean(text, names)) is not None:
+        return simple
     if (timely := _timely(text, names, site)) is not None:
         return timely
     if names & {"callable", "type"} and may_import:
         return imported(text, site)
     if "list" in names and wanted.is_closed:
-        return [converted(value, wanted.item, site, may_import=may_import)]
+        return [converted(value, wanted.inside([]), site, may_import=may_import)]
     if wanted.is_closed:
         refuse_type(f"`{text}`", wanted, site)
     return text if "str" in names and "any" not in names else plain
@@ -63,6 +69,13 @@ def _fits(value: str | float, names: frozenset[str]) -> bool:
     if isinstance(value, str):
         return "str" in names
     return "float" in names or (isinstance(value, int) and "int" in names)
+
+
+def _number_or_boolean(text: str, names: frozenset[str]) -> bool | float | None:
+    if "bool" in names and text.lower() in _BOOLEAN_WORDS:
+        return _BOOLEAN_WORDS[text.lower()]
+    number = Unquoted(text).value if NUMBER.fullmatch(text) else None
+    return number if number is not None and _fits(number, names) else None
 
 
 def _timely(text: str, names: frozenset[str], site: Site) -> Any:

@@ -1,5 +1,6 @@
 """Builds the DAG, one operator for each step of the plan."""
 
+from dataclasses import replace
 from datetime import datetime
 from functools import cache
 from importlib import import_module
@@ -81,7 +82,9 @@ def _options(spec: Dag, site: Site) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for name, value in spec.written().items():
         if name in ("on_success_callback", "on_failure_callback"):
-            options[name] = callbacks(value, site.at(name))
+            # Airflow lends it the context of the last task, whose item is not its concern.
+            setting = replace(site.setting, labels={})
+            options[name] = callbacks(value, Site(setting, site.tree, (name,)))
         elif name in DagOptions.model_fields:
             if name not in signature_of(DAG).keywords:
                 site.at(name).needs_newer_airflow(f"`{name}`")

@@ -12,13 +12,8 @@ from branchline.build.arguments import Arguments, constructed
 from branchline.build.callbacks import notifier_class
 from branchline.build.convert import imported
 from branchline.build.site import Site
-from branchline.expressions.reads import reads_of
-from branchline.spec.base import code_in
-from branchline.spec.constants import run_time_name
 from branchline.spec.dag_options import Deadline
 from branchline.spec.objects import Call
-
-_OWN_NAMES = frozenset({"tasks", "run", "vars", "matrix", "params"})
 
 
 def deadline_alerts(deadlines: Sequence[Deadline], site: Site) -> list[Any]:
@@ -44,7 +39,6 @@ def _reference(name: str, site: Site) -> Any:
 
 
 def _callback(call: Call, site: Site) -> Any:
-    _refuse_own_names(call, site)
     if call.python:
         target = imported(call.python, site.at("python"))
         keywords = Arguments().keywords(target, site.at("with"))
@@ -59,13 +53,3 @@ def _callback(call: Call, site: Site) -> Any:
     if not is_async:
         site.needs_newer_airflow("deadline callbacks that are not `async`")
     return vars(airflow_deadline)["AsyncCallback"](target, keywords)
-
-
-def _refuse_own_names(call: Call, site: Site) -> None:
-    for code, path in code_in(call.with_, ("with",)):
-        if run_time_name(code) and any(read.name in _OWN_NAMES for read in reads_of(code)):
-            message = (
-                "Airflow renders this outside any task, with only `dag_run` and `deadline`; "
-                "a value can read those, or else `vars` and `matrix`"
-            )
-            site.at(*path).refuse("early-template", message)

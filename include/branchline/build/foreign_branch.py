@@ -49,8 +49,8 @@ def _listed(names: Any) -> list[Any]:
 
 
 def with_own_routes(base: Any, step: Step, setting: Setting) -> Any:
+    assert step.decision is not None
     decision, routes = step.decision, step.routes
-    assert decision is not None
     every_target = [arm.label for arm in decision.arms]
     children = {route.step_id for route in routes}
 

@@ -19,17 +19,17 @@ class Wanted(NamedTuple):
     """The types that a parameter takes, by lower-case name. With none, it takes anything."""
 
     names: frozenset[str] = frozenset()
-    inner: "Wanted | None" = None
+    in_list: "Wanted | None" = None
+    in_mapping: "Wanted | None" = None
 
     @property
     def is_closed(self) -> bool:
         """Whether a value that fits none of the names is surely wrong."""
         return bool(self.names) and self.names <= _KNOWN
 
-    @property
-    def item(self) -> "Wanted":
-        """What its list's items, or its mapping's values, should be."""
-        return self.inner or ANYTHING
+    def inside(self, container: list[Any] | dict[Any, Any]) -> "Wanted":
+        """What a list's items, or a mapping's values, should be."""
+        return (self.in_mapping if isinstance(container, dict) else self.in_list) or ANYTHING
 
 
 ANYTHING = Wanted()
@@ -103,14 +103,17 @@ def _of_node(node: ast.expr) -> Wanted:
             parts = inside.elts if isinstance(inside, ast.Tuple) else [inside]
             if outer.names & {"optional", "union"}:
                 return _either(parts)
-            if "dict" in outer.names or ("list" in outer.names and len(parts) == 1):
-                return Wanted(outer.names, _of_node(parts[-1]))
+            if "dict" in outer.names:
+                return outer._replace(in_mapping=_of_node(parts[-1]))
+            if "list" in outer.names and len(parts) == 1:
+                return outer._replace(in_list=_of_node(parts[0]))
             return outer
     return Wanted(frozenset({"unknown"}))
 
 
 def _either(nodes: list[ast.expr]) -> Wanted:
     options = [_of_node(node) for node in nodes]
-    inners = {option.inner for option in options if option.names & {"list", "dict"}}
+    lists = {option.in_list for option in options if "list" in option.names}
+    mappings = {option.in_mapping for option in options if "dict" in option.names}
     names = frozenset().union(*(option.names for option in options))
-    return Wanted(names, inners.pop() if len(inners) == 1 else None)
+    return Wanted(names, *(each.pop() if len(each) == 1 else None for each in (lists, mappings)))

@@ -8,6 +8,7 @@ from airflow.sdk import DAG, TaskGroup, get_current_context
 
 from branchline.build.options import operator_options
 from branchline.build.site import Site
+from branchline.build.stamping import taskflow_operator
 from branchline.plan.model import Plan, PlannedTask, Step
 from branchline.runtime.items import keep_place, scope_for
 from branchline.runtime.results import items_step
@@ -70,10 +71,13 @@ class StepBuilder:
             return keep_place(work(scope), scope) if is_mapped else work(scope)
 
         arguments = {"multiple_outputs": False} | self.arguments() | arguments
+        if self.step.decision:
+            arguments["multiple_outputs"] = False  # It may have come from `defaults`.
         if self.step.role == "task" and self.task.spec.show_return_value_in_logs is not None:
             arguments["show_return_value_in_logs"] = self.task.spec.show_return_value_in_logs
-        decorated = decorator(run, **arguments)
-        return (self.expanded(decorated) if is_mapped else decorated()).operator
+        if is_mapped:
+            return self.expanded(decorator(run, **arguments)).operator
+        return taskflow_operator(decorator, run, **arguments)
 
     def expanded(self, partial: Any) -> Any:
         """Map a decorated function, or a partial operator, over the task's items."""

@@ -4,8 +4,8 @@ Airflow maps the task over a list of empty keyword arguments, one for each item.
 in an XCom beside it, so they fit any operator and Airflow never renders them.
 """
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, MappingView
+from typing import Any, cast
 
 from airflow.providers.common.compat.sdk import AirflowFailException
 
@@ -21,8 +21,10 @@ _MAX_LABEL_LENGTH = 100
 
 def list_items(for_each: Any, scope: Scope) -> list[dict[str, Any]]:
     items = scope.render(for_each)
+    if isinstance(items, MappingView):  # From `.items()`, `.keys()` or `.values()`.
+        items = [list(each) if isinstance(each, tuple) else each for each in cast(Any, items)]
     if not isinstance(items, list):
-        hint = "; `| dictsort` gives its pairs" if isinstance(items, Mapping) else ""
+        hint = "; `.items()` gives its pairs" if isinstance(items, Mapping) else ""
         message = f"`for_each` needs a list, and `{for_each}` gave {as_text(items)[:200]!r}{hint}"
         raise AirflowFailException(hide(message))
     if len(items) > (limit := _max_items()):

@@ -7,6 +7,7 @@ a URL and bound in SQL. A template in any other field is evaluated here, or refu
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
+from operator import is_not
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, get_args, get_origin
 
@@ -46,7 +47,8 @@ class Place(NamedTuple):
 
 @cache
 def places_in(model: type[Model]) -> dict[str, Place]:
-    model.model_rebuild()
+    if not model.__pydantic_fields_complete__:  # It refers to itself.
+        model.model_rebuild()
     return {
         field.alias or name: Place(model, name, *_model_in(field.annotation))
         for name, field in model.model_fields.items()
@@ -64,12 +66,13 @@ def _model_in(annotation: Any) -> tuple[type[Model] | None, bool]:
 
 
 @cache
-def _is_rendered_later(place: Place) -> bool:
+def is_rendered_later(place: Place) -> bool:
     """The field's own type knows: it marks the text as code."""
     field = place.owner.model_fields[place.name]
     if place.by_name:
         return False
-    adapter: Any = TypeAdapter(Annotated[field.annotation, *field.metadata, None])
+    annotation: Any = Annotated[field.annotation, *field.metadata, None]
+    adapter: Any = TypeAdapter(annotation)
     texts = ["{{ x }}", "echo {{ x }}"]
     for probe in texts if place.model else [*texts, {"x": texts[0]}]:
         with suppress(ValidationError):
@@ -115,7 +118,7 @@ class Filler:
             return self._text(value, mark, place) if is_code else value
         if isinstance(value, Seq):
             items = [self._value(*each, place) for each in zip(value, value.marks, strict=True)]
-            return _seq(items, value.mark, value.marks)
+            return _seq(items, value.mark, value.marks) if any(map(is_not, items, value)) else value
         if not isinstance(value, Map):
             return value
         if FILE_KEY in value:
@@ -125,25 +128,26 @@ class Filler:
         return self._entries(value, place)
 
     def _entries(self, entries: Map, place: Place) -> Map:
-        filled = Map(entries.mark)
+        filled, is_changed = Map(entries.mark), False
         for key, value in entries.items():
             marks = entries.marks[key]
             name = as_text(self._value(key, marks[0], place)) if "{" in key else key
             if name in filled:
                 raise _UnfilledError(marks[0], "repeated-key", f"two keys here are `{name}`")
-            if place.model and isinstance(value, Map):
+            if place.by_name and place.model and isinstance(value, Map):
                 filled[name] = self.fill(value, place.model)
             elif key == "description" and isinstance(value, str):
                 filled[name] = self._prose(value, marks[1], place)
             else:
                 filled[name] = self._value(value, marks[1], place)
             filled.marks[name] = marks
-        return filled
+            is_changed |= name != key or filled[name] is not value
+        return filled if is_changed else entries
 
     def _text(self, text: str, mark: Mark, place: Place) -> Any:
         if place.name in _PROSE:
             return self._prose(text, mark, place)
-        return text if _is_rendered_later(place) else self._evaluated(text, mark, place)
+        return text if is_rendered_later(place) else self._evaluated(text, mark, place)
 
     def _prose(self, text: str, mark: Mark, place: Place) -> Any:
         try:

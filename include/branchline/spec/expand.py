@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from branchline.findings import Finding, did_you_mean
+from branchline.findings import ConfigError, Finding, did_you_mean
 from branchline.source.merge import merge_dag
 from branchline.source.tree import Map, Seq, locate
 from branchline.spec.constants import Filler
@@ -31,7 +31,11 @@ def expand(
     """The DAGs of the chosen environment or, with `every_environment`, of none and of each."""
     variants = []
     for environment, overridden in _environments(tree, findings, every_environment).items():
-        inherited = with_inheritance(overridden, findings)
+        try:
+            inherited = with_inheritance(overridden, findings)
+        except ConfigError as error:
+            findings += error.findings
+            continue
         for row in _take_matrix(inherited, findings):
             variants.append(Variant(_filled(inherited, row, repo, findings), row, environment))
     return variants

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from branchline.findings import Finding, did_you_mean
+from branchline.findings import ConfigError, Finding, did_you_mean
 from branchline.source.limits import MAX_TASKS
 from branchline.source.merge import merge
 from branchline.source.tree import KeyPath, Map, locate
@@ -21,7 +21,10 @@ MAX_TEMPLATE_DEPTH = 50
 
 
 def with_inheritance(tree: Map, findings: list[Finding]) -> Map:
-    """The tree with nothing left to inherit, and so without `templates`."""
+    """The tree with nothing left to inherit, and so without `templates`.
+
+    Raises `ConfigError` if it grows past the limit on tasks.
+    """
     tree = tree.copy()
     templates, defaults = _section(tree, "templates"), _section(tree, "defaults")
     if all(isinstance(template, Map | None) for template in templates.values()) and templates:
@@ -62,8 +65,8 @@ class _Heritage:
         for name, task in tasks.items():
             self.count += 1
             if self.count > MAX_TASKS and within:  # Groups from templates can multiply.
-                self._report(tasks, (name,), "limit", f"a DAG has at most {MAX_TASKS:,} tasks")
-                return Map(tasks.mark)
+                message = f"a DAG has at most {MAX_TASKS:,} tasks"
+                raise ConfigError([Finding(locate(tasks, (name,), key=True), "limit", message)])
             if isinstance(task, Map | None):
                 tasks[name] = defaults if task is None else self._task(task, defaults, within)
         return tasks

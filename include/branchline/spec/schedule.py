@@ -20,6 +20,7 @@ from branchline.spec.scalars import (
 
 CRON_PRESETS = ("@hourly", "@daily", "@weekly", "@monthly", "@quarterly", "@yearly")
 OTHER_PRESETS = ("@once", "@continuous")
+_SAFE_RANGES = (range(60), range(24), range(1, 29), range(1, 13), range(7))
 _CODE = "bad-schedule"
 
 
@@ -40,8 +41,18 @@ def _cron(line: str) -> str:
     if len(fields) != 5:
         message = f"`{line}` is not a cron line, which has 5 fields: minute hour day month weekday"
         raise Mistake(message, _CODE)
-    _ask_croniter(line)
+    if not all(map(_is_plainly_valid, fields, _SAFE_RANGES)):
+        _ask_croniter(line)
     return " ".join(fields)
+
+
+def _is_plainly_valid(field: str, allowed: range) -> bool:
+    """Most lines are this simple, and croniter is slow to import and to ask."""
+    number = field.removeprefix("*/")
+    is_in_range = (
+        number.isascii() and number.isdigit() and len(number) < 3 and int(number) in allowed
+    )
+    return field == "*" or (is_in_range and (number == field or int(number) > 0))
 
 
 def _ask_croniter(line: str) -> None:
@@ -69,7 +80,7 @@ class Schedule(Model):
     every: Annotated[Duration, AfterValidator(_above_zero)] | None = None
     """A fixed time between runs."""
     data_interval: bool | None = None
-    """Each run covers the period that has just ended, and its logical date is that period's start."""
+    """Each run covers the period that has just ended, whose start is its logical date."""
     assets: Assets | None = Field(None, min_length=1)
     """Run when these have all been updated. Beside a time, either one starts a run."""
     uses: ForeignPath | None = None

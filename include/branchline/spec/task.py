@@ -79,7 +79,7 @@ class Task(TaskLabels, FunctionOptions, TaskOptions):
     for_each: Annotated[Any, PlainValidator(_items, str | list[Any])] | None = None
     """A list, or an expression that gives one: the task runs once for each `item`."""
     map_index_template: Templated | None = None
-    """Beside `for_each`: each item's label in the UI. By default, the item or its `name` or `id`."""
+    """Beside `for_each`: an item's label in the UI. By default, its `name`, `id` or text."""
     allow_failure: bool | None = None
     """If it fails, the tasks after it go on and the run can still succeed."""
     trigger_rule: TriggerRule | None = None

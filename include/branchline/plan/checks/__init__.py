@@ -10,6 +10,7 @@ from branchline.plan.report import Report
 Check = Callable[[Plan, Report], None]
 
 ON_LOAD = (
+    "dag_templates",
     "fail_fast",
     "labels",
     "names",

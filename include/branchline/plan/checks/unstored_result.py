@@ -32,6 +32,6 @@ def _source(read: Read, reader: PlannedTask, plan: Plan) -> str | None:
         return None
     source = resolve(str(read.keys[0]), group_of(reader.id), plan.tasks)
     for key in read.keys[1:]:
-        if source in plan.tasks and plan.tasks[source].spec.group:
+        if source and source in plan.tasks and plan.tasks[source].spec.group:
             source = child_id(source, str(key))
     return source

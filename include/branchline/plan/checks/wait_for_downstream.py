@@ -10,7 +10,7 @@ def check(plan: Plan, report: Report) -> None:
         for parent in waiting.keys() & step.upstream if step.role != "task" else ():
             message = (
                 f"Airflow would wait for the helper task `{step.id}` that comes after `{parent}`, "
-                "and not for the tasks that need it; use `max_active_runs: 1` with `depends_on_past`"
+                "and not for what needs it; use `max_active_runs: 1` with `depends_on_past`"
             )
             path = (*waiting[parent].path, "wait_for_downstream")
             report.error(path, "defeats-join-rule", message, key=True)
