@@ -15,6 +15,7 @@ x-airflow: &airflow
     AIRFLOW__DATABASE__SQL_ALCHEMY_CONN: postgresql+psycopg2://airflow:airflow@postgres:5432/airflow
     AIRFLOW__SCHEDULER__ENABLE_HEALTH_CHECK: "true"
     AIRFLOW_CONN_API: '{"conn_type": "http", "host": "http://demo-api:8000"}'
+    AIRFLOW_CONN_DB: postgres://airflow:airflow@postgres:5432/demo
     PYTHONPATH: /opt/airflow:/opt/airflow/include
   volumes:
     # Shared, so that every service has the logs, and the keys that `init` writes to airflow.cfg.
@@ -40,6 +41,7 @@ services:
       POSTGRES_PASSWORD: airflow # No port is published: only these services reach it.
     volumes:
       - postgres-data:/var/lib/postgresql/data
+      - ./include/demo_db.sql:/docker-entrypoint-initdb.d/demo_db.sql:ro
     healthcheck:
       <<: *health
       test: [CMD, pg_isready, --host, postgres, --port, "5432", --username, airflow]

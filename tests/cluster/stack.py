@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 
 from tests import compose
-from tests.servers import free_port, postgres, succeeds, wait_for
+from tests.servers import free_port, postgres, postgres_programs, succeeds, wait_for
 
 CONTAINER_HOME = "/opt/airflow"
 API_PORT, DEMO_PORT, SCHEDULER_PORT, POSTGRES_PORT, REDIS_PORT = 8080, 8000, 8974, 5432, 6379
@@ -52,6 +52,7 @@ class Stack:
     def running(self):
         with ExitStack() as cleanup:
             self.ports[POSTGRES_PORT] = cleanup.enter_context(postgres())
+            self.run_database_scripts()
             cleanup.callback(self.kill_all)
             redis = ["redis-server", "--bind", "127.0.0.1", "--port", str(self.ports[REDIS_PORT])]
             self.start("redis", redis)
@@ -62,6 +63,14 @@ class Stack:
             for name in sorted(self.services.keys() - {"init"}):
                 wait_for(f"the health check of {name}", lambda n=name: self.is_healthy(n), 300)
             yield self
+
+    def run_database_scripts(self):
+        """As the PostgreSQL image does with what is mounted in its initdb folder."""
+        address = self.on_loopback(f"postgresql://airflow@postgres:{POSTGRES_PORT}/airflow")
+        for volume in self.services["postgres"]["volumes"]:
+            if volume["target"].startswith("/docker-entrypoint-initdb.d/"):
+                script = ["--quiet", "--set=ON_ERROR_STOP=1", "--file", volume["source"]]
+                subprocess.run([postgres_programs() / "psql", *script, address], check=True)
 
     def start(self, name, command):
         with (self.home / "output" / f"{name}.log").open("ab") as log:

@@ -49,11 +49,11 @@ def test_ten_parses_make_no_new_version(airflow):
 
 
 def test_the_importer_gives_each_file_its_own_dag_error_source_and_warnings(airflow, stack):
-    advised = f"{GOOD}  unused: {{only_if: 1 > 2}}\n"
+    advised = f"{GOOD}  gate: {{short_circuit: 2 > 1}}\n"
     (stack.home / "imported/by_importer.yaml").write_text(advised)
     (stack.home / "imported/broken.yaml").write_text(BROKEN)
 
-    assert airflow.run("by_importer") == ("success", GOOD_RUN[1] | {"unused": "skipped"})
+    assert airflow.run("by_importer") == ("success", GOOD_RUN[1] | {"gate": "success"})
     assert airflow.get("dagSources/by_importer")["content"] == advised
     (warning,) = airflow.get("dagWarnings")["dag_warnings"]
     assert warning["dag_id"] == "by_importer"

@@ -43,14 +43,18 @@ EXAMPLES = {
         ({}, TUESDAY_NIGHT, "success", "is_night full_load"),
         ({}, SATURDAY_NOON, "success", "is_night light_load"),
     ],
+    "row_count": [
+        ({}, TUESDAY_NIGHT, "success", "count any_orders summarise"),
+        ({}, SATURDAY_NOON, "success", "count any_orders no_orders"),
+    ],
     "batch_job": [
-        ({}, None, "success", "submit wait outcome results"),
+        ({}, None, "success", "submit wait outcome results publish"),
         ({"kind": "broken"}, None, "failed", "submit wait outcome notify"),
     ],
 }
 FAILURE_SHAPES = {
     "behind_a_notifier": [({}, None, "failed", "notify")],
-    "beside_a_skip": [({}, None, "failed", "")],
+    "beside_a_skip": [({}, None, "failed", "slow")],
     "under_a_gate": [({}, None, "failed", "slow gate")],
     "under_a_branch": [({}, None, "failed", "slow pick right")],
     "allowed_failure": [({}, None, "success", "next")],
@@ -85,20 +89,21 @@ def test_the_right_path_with_the_states_of_dag_test(airflow, stack, own_demo_url
     runs = [
         airflow.trigger(dag_id, with_demo(params, stack.demo_url), at) for params, at, *_ in cases
     ]
+    real = [airflow.outcome(run) for run in runs]
+    if dag_id == "http_branch":  # Its runs are alike, and reach the demo API in any order.
+        real.sort(key=lambda outcome: succeeded(outcome[1]))
+
     dag = load_dag(dag_id, stack.home / "config")
+    database = stack.process_options("scheduler")["env"]["AIRFLOW_CONN_DB"]
     tested = [
         run_dag(
             dag,
             params=with_demo(params, own_demo_url),
             at=at and datetime.fromisoformat(at),
-            connections={"api": own_demo_url},
+            connections={"api": own_demo_url, "db": database},
         )
         for params, at, *_ in cases
     ]
-
-    real = [airflow.outcome(run) for run in runs]
-    if dag_id == "http_branch":  # Its runs are alike, and reach the demo API in any order.
-        real.sort(key=lambda outcome: succeeded(outcome[1]))
 
     expected = [(state, sorted(names.split())) for *_, state, names in cases]
     assert [(state, succeeded(states)) for state, states in real] == expected

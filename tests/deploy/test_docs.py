@@ -59,19 +59,19 @@ tasks:
   one: {only_if: params.size < 5}
   two: {}
 """)
-    assert sorted(table(docs)) == [
-        ("big", "params.size > 9 is false", "nothing"),
-        ("big", "params.size > 9 is true", "z"),
-        ("one", "params.size < 5 is false", "it is skipped"),
-        ("one", "params.size < 5 is true", "it runs"),
-        ("pick", "otherwise", "nothing"),
+    assert table(docs) == [
         ("pick", "params.kind is a", "big"),
-        ("pick", "params.kind is b", "x, y"),
-        ("x", "otherwise", "nothing"),
+        ("", "it is b", "x, y"),
+        ("", "otherwise", "nothing"),
+        ("big", "params.size > 9 is true", "z"),
+        ("", "it is false", "nothing"),
         ("x", "params.size == 1", "one"),
-        ("y", "params.size > 0 is false", "what follows is skipped"),
+        ("", "otherwise", "nothing"),
         ("y", "params.size > 0 is true", "what follows runs"),
-        ("z", "include.items.route picks it", "two"),
+        ("", "it is false", "what follows is skipped"),
+        ("z", "include.items.route picks two", "two"),
+        ("one", "params.size < 5 is true", "this task runs"),
+        ("", "it is false", "this task is skipped"),
     ]
 
 

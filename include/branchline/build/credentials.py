@@ -12,8 +12,8 @@ Span = tuple[int, int]
 # The keys of these mappings are names of tasks or labels: `get_token` holds no secret.
 _HOLDERS_OF_NAMES = frozenset({"tasks", "on_failure", "finally", "templates", "cases"})
 
-# Most files have none of these, and need no second parse.
-_CLUE = re.compile(r"auth|cookie|credential|pass|secret|sig|token|key|jwt|pwd")
+# A secret's name has one of these. Most text has none, and needs no closer look.
+_CLUES = ("auth", "cookie", "credential", "jwt", "key", "pass", "pwd", "secret", "sig", "token")
 
 _PLACEHOLDER = r"\{\{[^{}'\"]*\}\}"  # Without quotes, it holds no literal.
 _SCHEME = r"(?i:(?:bearer|basic|token) +)?"
@@ -37,9 +37,10 @@ _SHAPES = [
     for pattern in (
         r"://[^\s/:]*:([^\s/]+)@",
         r"://([\w-]{16,})@",
-        r"(?:-u|--user)[ =]?[\"']?[^\s:]{0,200}:([^\s\"']+)",
+        r" -(?:u|-user)[ =]?[\"']?[^\s:]{0,200}:([^\s\"']+)",
         r"Bearer +([\w.~+/=-]{8,})",
-        r"(?:hooks\.slack\.com/\w+|/api/webhooks|/webhookb2)/([\w/@-]+)",
+        r"hooks\.slack\.com/\w+/([\w/-]+)",
+        r"/webhook(?:s|b2)/([\w/@-]{30,})",
         r"PRIVATE KEY-----([^-]+)",
     )
 ]
@@ -50,9 +51,9 @@ def without_credentials(source: str, merged: str = "") -> str:
 
     `merged` is its config with all that it inherits, which may send a `vars` value as a secret.
     """
-    if not _CLUE.search(source.lower() + merged.lower()):
-        return _starred(source, _shaped(source))
     aliases = _names_sent_as_secrets(source) | _names_sent_as_secrets(merged)
+    if not (aliases or _has_clue(source)):
+        return _starred(source, _shaped(source))
     spans, end = list(_shaped(source)), 0
     for (start, stop), secret in sorted(_scalars(source, aliases).items()):
         spans += _named(source, end, start)  # the comments before it
@@ -63,6 +64,10 @@ def without_credentials(source: str, merged: str = "") -> str:
 
 def without_inline_credentials(text: str) -> str:
     return _starred(text, [*_shaped(text), *_named(text, 0, len(text))])
+
+
+def _has_clue(text: str) -> bool:
+    return any(map(text.lower().__contains__, _CLUES))
 
 
 def _scalars(source: str, aliases: set[str]) -> dict[Span, bool]:
@@ -95,6 +100,8 @@ def _span(source: str, node: yaml.Node) -> Span:
 
 def _assignments(text: str, start: int, stop: int) -> Iterator[Span]:
     """Where the text gives a value to a name that usually holds a secret."""
+    if not _has_clue(text[start:stop]):
+        return
     while name := _NAME.search(text, start, stop):
         start = name.end()
         if has_secret_name(name[1]) and (value := _VALUE.match(text, start, stop)):
@@ -114,7 +121,7 @@ def _shaped(text: str) -> list[Span]:
 
 def _names_sent_as_secrets(text: str) -> set[str]:
     """`abc` for `Authorization: Bearer {{ vars.abc }}`."""
-    spans = _assignments(text, 0, len(text))
+    spans = _assignments(text, 0, len(text)) if _READ.search(text) else ()
     return {read.rpartition(".")[2] for span in spans for read in _READ.findall(text, *span)}
 
 
