@@ -2,4 +2,4 @@
 FROM astrocrpublic.azurecr.io/runtime:3.4-1
 
 # The triggerer and the importer need Branchline without parsing dags/dag_factory.py first.
-ENV PYTHONPATH=/usr/local/airflow:/usr/local/airflow/include
+ENV PYTHONPATH=${PYTHONPATH:-/usr/local/airflow}:/usr/local/airflow/include

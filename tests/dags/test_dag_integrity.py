@@ -1,4 +1,4 @@
-"""Every file in dags/ imports. `astro dev pytest` runs this too."""
+"""Every file in dags/ imports."""
 
 from pathlib import Path
 

@@ -36,7 +36,7 @@ def git_url(venv, folder):
     git = ["git", "-C", clone, "-c", "user.name=test", "-c", "user.email=test@localhost"]
     for command in (["init"], ["add", "."], ["commit", "-m", "All"]):
         subprocess.run([*git, *command], check=True, capture_output=True)
-    return f"branchline @ git+{clone.as_uri()}"
+    return f"git+{clone.as_uri()}"
 
 
 def assert_a_first_dag_works(venv, repo, *branchline, **environment):
