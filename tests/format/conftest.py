@@ -30,7 +30,7 @@ class Configs:
 
     def dags(self, text):
         dags, findings = self.load(text)
-        assert not findings
+        assert not findings, findings
         return dags
 
     def dag(self, text):

@@ -105,11 +105,11 @@ def test_callbacks_and_hooks_run_in_order(configs, calls):
             retries: 1
             pre_execute: {NOTE}
             post_execute: {NOTE}
-            on_retry_callback: {{python: {NOTE}, with: {{what: "retry: {{{{ exception }}}}"}}}}
+            on_retry_callback: {{python: {NOTE}, with: {{what: "retry {{{{ ti.try_number }}}}"}}}}
             on_success_callback: [{NOTE}, {{python: {NOTE}, with: {{what: success}}}}]
     """)
     assert run.state == "success"
-    first_try = [("called",), ("retry: broken",)]
+    first_try = [("called",), ("retry 1",)]
     assert calls == [
         *first_try,
         ("called",),
@@ -125,7 +125,6 @@ def test_a_notifier_renders_afresh_for_each_task_and_only_once(configs, calls):
         """
         params: {data: ""}
         vars: {team: data}
-        on_failure_callback: {uses: tests.format.parts.Notify, with: {text: "{{ dag.dag_id }}"}}
         tasks:
           each:
             for_each: [1, "{{ params.data }}"]
@@ -137,7 +136,7 @@ def test_a_notifier_renders_afresh_for_each_task_and_only_once(configs, calls):
         params={"data": "{{ 6 * 7 }}"},
     )
     assert run.state == "failed"
-    assert calls == [("data", "1"), ("data", "{{ 6 * 7 }}"), ("ops", "example")]
+    assert calls == [("data", "1"), ("data", "{{ 6 * 7 }}")]
 
 
 def test_a_hook_can_skip_an_empty_task_and_a_join_goes_on(configs, calls):
@@ -239,6 +238,7 @@ BRANCH = "p: {branch: {if: run.weekday == 'monday', then: a, else: b}}, b: {}"
         ),
         ("tasks: {a: {sla: 1h}}", "`deadline`"),
         ("render_template_as_native_obj: true\ntasks: {a: {}}", "keeps its type"),
+        ("tasks: {a: {priority_weight: 3000000000}}", "priority_weight"),
         ("tasks: {a: {weight_rule: up}}", "is not downstream"),
         ("tasks: {a: {retry_exponential_backoff: 0.5}}", "a factor of at least 1"),
         ("tasks: {a: {on_failure_callback: {uses: tests.format.parts.note}}}", "not a notifier"),
@@ -264,6 +264,20 @@ def test_newer_features_work_or_name_the_version(configs, keys):
     assert [each.code for each in findings] == (["old-airflow"] if IS_OLDEST else [])
 
 
+@pytest.mark.skipif(IS_OLDEST, reason="its dag.test() has no `exception`, and a DAG unfit for this")
+def test_failure_notifiers_of_a_task_and_of_the_dag(configs, calls):
+    configs.run("""
+        on_failure_callback: {uses: tests.format.parts.Notify, with: {text: "{{ dag.dag_id }}"}}
+        tasks:
+          a:
+            for_each: [1]
+            python: tests.format.parts.fail
+            on_failure_callback: {uses: tests.format.parts.Notify, with: {text: "{{ exception }}"}}
+    """)
+    assert calls == [("ops", "broken"), ("ops", "example")]
+
+
+@pytest.mark.skipif(IS_OLDEST, reason="its dag.test() raises TypeError as it prunes deadlines")
 def test_a_run_is_given_its_deadlines(configs):
     from airflow.models.deadline import Deadline
     from airflow.utils.session import create_session

@@ -187,6 +187,8 @@ def test_templates_that_multiply_are_stopped(configs):
         ("vars: {day: '{{ run.date }}'}\ntasks: {a: {}}", "but not `run` [early-template]"),
         ("tasks: {a: {pool: '{{ vars.pool }}'}}", "there is no `pool`"),
         ("tasks: {a: {pool: '{{ vars. }}'}}", "does not parse"),
+        ("vars: {d: {retries: 1}}\ndefaults: '{{ vars.d }}'\ntasks: {a: {}}", "takes a mapping"),
+        ("doc_md: README.md\ntasks: {a: {}}", "write `{$file: README.md}`"),
         ("matrix: [{a: 1}, {a: 2}]\ntasks: {a: {}}", "needs its own id"),
         ("matrix: {region: [eu, us]}\ntasks: {a: {}}", "`matrix`"),
         ("tasks: {a: {bash: {$file: gone.sh}}}", "cannot read `gone.sh`"),

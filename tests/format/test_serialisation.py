@@ -25,7 +25,7 @@ def test_a_dag_has_the_same_version_in_every_process(configs):
           outlets: [d, e]
           resources: {cpus: 1}
         tasks:
-          plain: {uses: tests.format.parts.Echo, with: {value: {uses: builtins.object}}}
+          plain: {uses: tests.format.parts.Echo, with: {fixed: {uses: builtins.object}}}
           each: {for_each: [1], python: tests.format.parts.act}
           foreign:
             for_each: [1]

@@ -29,6 +29,7 @@ def test_values_are_bound_wherever_they_stand(configs, database):
         drop table if exists "{{ vars.table }}";
         create table "{{ vars.table }}" (name text, n integer); -- it's {{ params.name }};
         insert into t values ({{ params.name }}, 1), ('it''s {{ params.name }}; 5%', {{ 1 + 1 }});
+        /* The end. */
         """,
     )
     run = configs.run(
@@ -94,6 +95,12 @@ def test_cells_become_json(configs, postgres_uri):
     assert run.results["cells"]["rows"] == [expected]
 
 
+def test_a_long_script_is_split_too(configs, sqlite):
+    configs.write("long.sql", f"select 0; select 1 in ({', '.join(map(str, range(5_000)))});")
+    text = "tasks: {q: {sql: {conn_id: db, query: {$file: long.sql}}}}"
+    assert configs.run(text, connections={"db": sqlite}).results["q"]["value"] == 1
+
+
 @pytest.mark.parametrize(
     ("keys", "message"),
     [
@@ -135,6 +142,7 @@ def test_a_place_where_binding_would_not_hold_is_refused(text):
     [
         ("query: 'select * from t_{{ run.date }}'", "cannot be joined to a word"),
         ("query: 'select {{ run.date }}, ?', parameters: [1]", "not both"),
+        ("query: '{{ run.date }}'", "cannot be SQL"),
         ("query: load.sql", "write `{$file: load.sql}`"),
     ],
 )

@@ -24,6 +24,7 @@ def test_templated_fields_read_tasks_run_and_vars_once(configs, calls):
                 constant: ["${#x}", missing.sql]
               fixed: "n={{ vars.n }}"
           third: {uses: tests.format.parts.Echo, with: {text: "{{ tasks.second | length }}"}}
+          fourth: {uses: tests.format.parts.Echo, with: {text: "{{ run.time }}"}}
         """,
         params={"data": "{{ 6 * 7 }}.sql"},
         at=dt.datetime(2026, 3, 2, tzinfo=dt.UTC),
@@ -33,6 +34,7 @@ def test_templated_fields_read_tasks_run_and_vars_once(configs, calls):
         "constant": ["${#x}", "missing.sql"],
     }
     assert run.results["third"] == "2"
+    assert run.results["fourth"] == "2026-03-02 00:00:00+00:00"
     assert (calls[0].fixed, calls[0].own, calls[0].task_type) == ("n=2", "second", "Echo")
 
 
@@ -127,6 +129,12 @@ def test_mistakes_are_found_at_their_line(configs, uses, arguments, finding):
     configs.write("query.sql", "select 1")
     text = f"tasks:\n  a:\n    uses: tests.format.parts.{uses}\n    with:\n      {arguments}"
     assert configs.finding(text).startswith(finding)
+
+
+def test_a_module_that_cannot_be_imported_gives_its_own_error(configs, monkeypatch):
+    configs.write("needy/operators.py", "import absent_library")
+    monkeypatch.syspath_prepend(configs.folder)
+    assert "absent_library" in configs.finding("tasks: {a: {uses: needy.operators.Operator}}")
 
 
 @pytest.mark.parametrize("mapped", ["", ", for_each: [1]"])

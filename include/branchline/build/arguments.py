@@ -7,17 +7,17 @@ when Airflow comes to render the field, and so is every text that must be left a
 from collections.abc import Callable, Collection
 from typing import Any
 
-from branchline.build.convert import converted, imported, refuse_type
+from branchline.build.convert import converted, imported, is_wanted_as_text, refuse_type
 from branchline.build.signatures import ANYTHING, Wanted, signature_of
 from branchline.build.site import Site
-from branchline.expressions.evaluate import ExpressionError, evaluate
+from branchline.expressions.evaluate import ExpressionError, as_text, evaluate
 from branchline.expressions.syntax import Template, as_template
 from branchline.findings import ConfigError, Finding, did_you_mean
 from branchline.runtime.scope import Scope
 from branchline.spec.base import code_in
 from branchline.spec.constants import run_time_name
 from branchline.spec.objects import is_instance
-from branchline.spec.scalars import as_data
+from branchline.spec.scalars import as_data, as_list
 
 Late = Callable[[Scope], Any]
 
@@ -57,10 +57,10 @@ class Arguments:
         if not callable(target):
             site.at("uses").refuse("bad-import", f"`{written['uses']}` is not a class or function")
         types = dict(enumerate(signature_of(target).positional))
-        listed = written.get("args")
+        listed = () if written.get("args") is None else as_list(written["args"])
         args = [
             self.value(raw, types.get(n, ANYTHING), site.at("args", n), can_wait=can_wait)
-            for n, raw in enumerate(listed if isinstance(listed, list) else [listed] * bool(listed))
+            for n, raw in enumerate(listed)
         ]
         templated = (written.get("with") or ()) if can_wait else ()
         keywords = self.keywords(target, site.at("with"), templated)
@@ -114,6 +114,8 @@ class Arguments:
 
     def _data(self, value: Any, wanted: Wanted, site: Site) -> Any:
         """What a template gave. It is converted, but it names no template, object or import."""
+        if is_wanted_as_text(value, wanted):
+            return self._final(as_text(value))
         if isinstance(value, list):
             return [self._data(item, wanted.inside(value), site) for item in value]
         if isinstance(value, dict):

@@ -1,12 +1,13 @@
 """A single value, as the type that its parameter asks for."""
 
 import datetime as dt
-from pkgutil import resolve_name
 from typing import Any
 
 from branchline.build.signatures import Wanted
 from branchline.build.site import Site
 from branchline.expressions.evaluate import as_text
+from branchline.findings import cause_of
+from branchline.runtime.functions import import_name
 from branchline.source.tree import NUMBER, Unquoted
 from branchline.spec.scalars import as_duration
 
@@ -32,9 +33,9 @@ _WORDS = {
 
 def imported(path: str, site: Site) -> Any:
     try:
-        return resolve_name(path)
+        return import_name(path)
     except (Exception, SystemExit) as error:
-        site.refuse("bad-import", f"cannot import `{path}`: {type(error).__name__}: {error}")
+        site.refuse("bad-import", f"cannot import `{path}`: {cause_of(error)}")
 
 
 def converted(value: Any, wanted: Wanted, site: Site, *, may_import: bool) -> Any:
@@ -56,6 +57,14 @@ def converted(value: Any, wanted: Wanted, site: Site, *, may_import: bool) -> An
     if wanted.is_closed:
         refuse_type(f"`{text}`", wanted, site)
     return text if "str" in names and "any" not in names else plain
+
+
+def is_wanted_as_text(value: Any, wanted: Wanted) -> bool:
+    """Whether a whole `{{ }}` gave a list, a date, an error or the like where only text fits."""
+    if value is None or isinstance(value, str | int | float) or "str" not in wanted.names:
+        return False
+    own_types = {base.__name__.lower() for base in type(value).__mro__}
+    return wanted.is_closed and wanted.names.isdisjoint(own_types)
 
 
 def refuse_type(given: str, wanted: Wanted, site: Site) -> None:

@@ -30,7 +30,13 @@ _ANY_DATE = datetime(2000, 1, 1)  # noqa: DTZ001
 def build_dag(plan: Plan, repo: Path) -> DAG:
     """`repo` is the folder that relative paths in the config start from."""
     setting = _setting(plan, repo)
-    dag = _empty_dag(plan, Site(setting, plan.origin.tree))
+    site = Site(setting, plan.origin.tree)
+    try:
+        dag = _empty_dag(plan, site)
+    except ValueError as error:
+        # The models have checked all else. These two depend on each other and on the version.
+        key = "allowed_run_types" if plan.spec.allowed_run_types else "schedule"
+        site.at(key).refuse("airflow", f"Airflow refuses this DAG: {error}")
     groups = _groups(plan, dag)
     findings: list[Finding] = []
     for step in plan.steps:

@@ -8,6 +8,7 @@ from airflow.sdk import BaseOperator
 from branchline.build.arguments import Arguments
 from branchline.build.assets import assets
 from branchline.build.callbacks import callbacks, function
+from branchline.build.convert import imported
 from branchline.build.signatures import ANYTHING, signature_of
 from branchline.build.site import Site
 from branchline.spec.options import TaskOptions
@@ -36,11 +37,17 @@ def _retry_policy(_: Any, site: Site) -> Any:
     return Arguments().instance(site)
 
 
+def _weight_rule(rule: str, site: Site) -> str:
+    if "." in rule:
+        imported(rule, site)
+    return str(rule)
+
+
 _BUILDERS: dict[str, Callable[[Any, Site], Any]] = {
     "email": lambda addresses, _: list(addresses) if len(addresses) != 1 else addresses[0],
     "retry_exponential_backoff": _backoff,
     "retry_policy": _retry_policy,
-    "weight_rule": lambda rule, _: str(rule),
+    "weight_rule": _weight_rule,
     "resources": lambda resources, _: resources.written(),
     "executor_config": lambda _, site: Arguments().value(site.written, ANYTHING, site),
     **dict.fromkeys(("start_date", "end_date"), lambda moment, site: site.localised(moment)),

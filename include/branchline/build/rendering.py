@@ -1,6 +1,7 @@
 """Makes an operator or a notifier render a config's templates in Branchline's language, once."""
 
 import copy
+import re
 from typing import Any
 
 from branchline.build.arguments import Arguments
@@ -8,6 +9,8 @@ from branchline.build.site import Site
 from branchline.runtime.items import scope_for
 from branchline.runtime.scope import Scope
 from branchline.runtime.setting import Setting
+
+_PATH = re.compile(r"[\w./-]{1,200}")
 
 
 def named_like(subclass: Any, base: Any) -> Any:
@@ -53,9 +56,9 @@ def refuse_template_files(target: Any, site: Site) -> None:
     """Airflow would read such a file, but what it reads could not be checked or waited for."""
     for name, text in (site.written or {}).items():
         is_file_name = isinstance(text, str) and text.endswith(tuple(target.template_ext))
-        if name in target.template_fields and is_file_name and len(text.split()) == 1:
+        if name in target.template_fields and is_file_name and _PATH.fullmatch(text):
             repo = site.setting.repo
-            beside = (repo / site.at(name).finding("", "").position.file).parent
+            beside = (repo / site.at(name).position().file).parent
             if any((folder / text).is_file() for folder in (beside, repo / "dags")):
                 message = f"for the file's text, write `{{$file: {text}}}`"
                 site.at(name).refuse(

@@ -6,7 +6,7 @@ from typing import Any, NoReturn
 
 import pendulum
 
-from branchline.findings import ConfigError, Finding
+from branchline.findings import ConfigError, Finding, Position
 from branchline.runtime.setting import Setting
 from branchline.source.tree import KeyPath, Map, locate
 
@@ -31,11 +31,11 @@ class Site:
                 node = node[step]
         return node
 
-    def finding(self, code: str, message: str, *, key: bool = False) -> Finding:
-        return Finding(locate(self.tree, self.path, key=key), code, message)
+    def position(self, *, key: bool = False) -> Position:
+        return locate(self.tree, self.path, key=key)
 
     def refuse(self, code: str, message: str, *, key: bool = False) -> NoReturn:
-        raise ConfigError([self.finding(code, message, key=key)]) from None
+        raise ConfigError([Finding(self.position(key=key), code, message)]) from None
 
     def needs_newer_airflow(self, what: str) -> NoReturn:
         from airflow import __version__

@@ -54,6 +54,11 @@ def bind(outline: str, values: Sequence[Any], placeholder: str) -> Statement:
     return Statement(text, tuple(binder.bound) or None)
 
 
+def is_blank(text: str) -> bool:
+    """Whether there is nothing in it but comments."""
+    return not _TOKEN.sub(lambda token: "" if token["comment"] else "x", text).strip("; \t\r\n")
+
+
 def check_template(template: str) -> None:
     """Raise now what `bind` would raise for any values."""
     text = re.sub(r"\{%.*?%\}", "", template, flags=re.DOTALL)

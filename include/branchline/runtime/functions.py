@@ -35,8 +35,16 @@ def call_plainly(function: Callable[..., Any], /, *args: Any, **keywords: Any) -
     return asyncio.run(result) if inspect.iscoroutine(result) else result
 
 
+def import_name(path: str) -> Any:
+    try:
+        return resolve_name(path)
+    except AttributeError:
+        # That form hides why a module failed to import, and `module:name` does not.
+        return resolve_name(":".join(path.rsplit(".", 1)))
+
+
 def import_function(path: str) -> Any:
-    function = resolve_name(path)
+    function = import_name(path)
     return getattr(function, "function", function)  # It may be decorated with `@task`.
 
 

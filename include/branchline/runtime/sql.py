@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
+import sqlparse
 from airflow.providers.common.compat.sdk import AirflowFailException
 from airflow.providers.common.sql.hooks.sql import DbApiHook
 from airflow.providers.common.sql.operators.sql import BaseSQLOperator
 
-from branchline.expressions.sql import Statement, UnsafeSqlError, bind, slot
+from branchline.expressions.sql import Statement, UnsafeSqlError, bind, is_blank, slot
 from branchline.runtime.scope import Scope
 from branchline.spec.sql import Sql
 
@@ -57,8 +58,14 @@ def _statements(query: str, sql: Sql, hook: DbApiHook, scope: Scope) -> list[Sta
     if sql.parameters is not None:
         return [Statement(outline, scope.render(sql.parameters))]
     is_split = sql.split_statements and ";" in outline
-    parts = (hook.split_sql_string(outline) if is_split else None) or [outline]
+    parts = (_split(outline, hook) if is_split else None) or [outline]
     return [bind(part, values, hook.placeholder) for part in parts]
+
+
+def _split(text: str, hook: DbApiHook) -> list[str]:
+    # Not the hook's own, which drops comments (and so hints) and refuses a long statement.
+    parts = sqlparse.split(text, strip_semicolon=hook.strip_semicolon)
+    return [part for part in parts if not is_blank(part)]
 
 
 def _read(cursor: Any, sql: Sql) -> dict[str, Any]:

@@ -69,8 +69,6 @@ def _model_in(annotation: Any) -> tuple[type[Model] | None, bool]:
 def is_rendered_later(place: Place) -> bool:
     """The field's own type knows: it marks the text as code."""
     field = place.owner.model_fields[place.name]
-    if place.by_name:
-        return False
     annotation: Any = Annotated[field.annotation, *field.metadata, None]
     adapter: Any = TypeAdapter(annotation)
     texts = ["{{ x }}", "echo {{ x }}"]
@@ -131,7 +129,7 @@ class Filler:
         filled, is_changed = Map(entries.mark), False
         for key, value in entries.items():
             marks = entries.marks[key]
-            name = as_text(self._value(key, marks[0], place)) if "{" in key else key
+            name = as_text(self._key(key, marks[0], place)) if "{" in key else key
             if name in filled:
                 raise _UnfilledError(marks[0], "repeated-key", f"two keys here are `{name}`")
             if place.by_name and place.model and isinstance(value, Map):
@@ -144,7 +142,12 @@ class Filler:
             is_changed |= name != key or filled[name] is not value
         return filled if is_changed else entries
 
+    def _key(self, key: str, mark: Mark, place: Place) -> Any:
+        return self._evaluated(key, mark, place) if place.by_name else self._value(key, mark, place)
+
     def _text(self, text: str, mark: Mark, place: Place) -> Any:
+        if place.by_name or place.name in ("defaults", "group"):
+            return text  # It is too late for these to inherit, and validation refuses a text.
         if place.name in _PROSE:
             return self._prose(text, mark, place)
         return text if is_rendered_later(place) else self._evaluated(text, mark, place)

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from branchline.spec.base import Mistake
 from branchline.spec.dag_options import DagOptions, Deadline
@@ -18,6 +18,12 @@ Section = Literal["tasks", "on_failure", "finally"]
 SECTIONS: tuple[Section, ...] = ("tasks", "on_failure", "finally")
 MAX_MATRIX_ROWS = 5_000
 Matrix = Annotated[list[dict[str, Constant]], Field(min_length=1, max_length=MAX_MATRIX_ROWS)]
+
+
+def _not_a_file_name(text: str) -> str:
+    if text.endswith(".md") and len(text.split()) == 1:
+        raise Mistake(f"for the text of a file, write `{{$file: {text}}}`")
+    return text
 
 
 class Dag(DagOptions):
@@ -41,7 +47,7 @@ class Dag(DagOptions):
     """No run is scheduled after this."""
     catchup: bool = False
     """Whether the runs missed since `start_date` are made up."""
-    doc_md: Text | None = None
+    doc_md: Annotated[Text, AfterValidator(_not_a_file_name)] | None = None
     """Markdown for the DAG's docs."""
     params: Params | None = None
     """What a run can be given, read as `params.name`."""

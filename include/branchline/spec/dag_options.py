@@ -4,10 +4,11 @@ from datetime import datetime
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, NonNegativeInt, PlainValidator, PositiveInt
+from pydantic import AfterValidator, PlainValidator
 
 from branchline.spec.base import Foreign, Mistake, Model
 from branchline.spec.objects import Callback
+from branchline.spec.options import Count, Limit
 from branchline.spec.scalars import Duration, ForeignText, OneOrMore, Text
 
 MAX_TAG_LENGTH = 100
@@ -69,11 +70,11 @@ class DagOptions(Model):
     """Tags. They add to those from `_defaults.yaml`."""
     owner_links: dict[str, Annotated[Text, AfterValidator(_link)]] | None = None
     """A link for each owner's name in the UI."""
-    max_active_runs: PositiveInt | None = None
+    max_active_runs: Limit | None = None
     """How many runs may be under way at once."""
-    max_active_tasks: PositiveInt | None = None
+    max_active_tasks: Limit | None = None
     """How many tasks may run at once."""
-    max_consecutive_failed_dag_runs: NonNegativeInt | None = None
+    max_consecutive_failed_dag_runs: Count | None = None
     """Pause the DAG after this many failed runs in a row."""
     dagrun_timeout: Duration | None = None
     """The longest that a run may take."""

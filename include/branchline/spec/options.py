@@ -4,10 +4,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import (
     AfterValidator,
+    Field,
     NonNegativeFloat,
     NonNegativeInt,
     PlainValidator,
-    PositiveInt,
 )
 
 from branchline.spec.assets import TaskAssets
@@ -23,6 +23,12 @@ from branchline.spec.scalars import (
     Text,
     as_data,
 )
+
+# Airflow's database holds these, and would refuse a larger one only when a run starts.
+_StoredInt = Annotated[int, Field(gt=-(2**31), lt=2**31)]
+_StoredName = Annotated[str, Field(min_length=1, max_length=256)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+Limit = Annotated[int, Field(gt=0, lt=2**31)]
 
 TriggerRule = Literal[
     "all_success",
@@ -82,7 +88,7 @@ class TaskOptions(Model):
     """Whether a retry sends an alert."""
     email_on_failure: bool | None = None
     """Whether a failure sends an alert."""
-    retries: NonNegativeInt | None = None
+    retries: Count | None = None
     """How many more tries follow a failed one."""
     retry_delay: Duration | None = None
     """The wait between tries."""
@@ -108,19 +114,19 @@ class TaskOptions(Model):
     """With `depends_on_past`, also wait before being skipped."""
     wait_for_downstream: bool | None = None
     """Like `depends_on_past`, and also wait for the tasks right after it in the run before."""
-    priority_weight: int | None = None
+    priority_weight: _StoredInt | None = None
     """Tasks with a higher weight are queued first."""
     weight_rule: Annotated[Text, AfterValidator(_weight_rule)] | None = None
     """How weights add up: `downstream`, `upstream`, `absolute`, or a registered strategy's path."""
-    queue: Text | None = None
+    queue: _StoredName | None = None
     """The executor's queue."""
-    pool: Text | None = None
+    pool: _StoredName | None = None
     """The pool that limits how many such tasks run at once."""
-    pool_slots: PositiveInt | None = None
+    pool_slots: Limit | None = None
     """How many of the pool's slots the task takes."""
-    max_active_tis_per_dag: PositiveInt | None = None
+    max_active_tis_per_dag: Limit | None = None
     """How many instances of the task may run at once, over all runs."""
-    max_active_tis_per_dagrun: PositiveInt | None = None
+    max_active_tis_per_dagrun: Limit | None = None
     """How many items of a `for_each` may run at once in one run."""
     executor: Text | None = None
     """Which of the deployment's executors runs the task."""

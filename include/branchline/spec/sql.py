@@ -15,6 +15,9 @@ def _safe(query: str) -> str:
         raise Mistake("the query is empty")
     if query.endswith(".sql") and len(query.split()) == 1:
         raise Mistake(f"to run the SQL in a file, write `{{$file: {query}}}`")
+    if query.lstrip().startswith("{{"):
+        message = "a `{{ }}` is bound as a value, so it cannot be SQL; share SQL with `templates`"
+        raise Mistake(message, "unsafe-sql")
     try:
         if isinstance(query, Template):
             check_template(query)

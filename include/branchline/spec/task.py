@@ -5,6 +5,7 @@ from typing import Annotated, Any, Self
 from pydantic import BeforeValidator, Field, PlainValidator, Tag, model_validator
 
 from branchline.expressions.syntax import Expression
+from branchline.source.tree import Unquoted
 from branchline.spec.base import Kind, Mistake, Model, by_shape, shorthand
 from branchline.spec.bash import Bash
 from branchline.spec.branch import Arm, Branch, ShortCircuit, Targets, arms_for
@@ -28,7 +29,7 @@ class Needs(Model):
 
 
 def _items(value: Any) -> Any:
-    if isinstance(value, str):
+    if isinstance(value, str) and not isinstance(value, Unquoted):
         return Expression(value)
     if isinstance(value, list):
         return as_data(value, templated=True)

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from branchline.plan.model import Plan, Step
 from branchline.plan.report import Report
+from branchline.source.tree import KeyPath
 
 _ONLY_IF = {"start_date": ">=", "end_date": "<="}
 
@@ -19,12 +20,15 @@ def check(plan: Plan, report: Report) -> None:
 def _check_edges(plan: Plan, key: str, report: Report) -> None:
     steps = {step.id: step for step in plan.steps}
     limits = {step.id: _limit(plan, step, key) for step in plan.steps}
+    harms: dict[KeyPath, tuple[Step, str]] = {}
     for child in plan.steps:
         for parent in map(steps.__getitem__, child.upstream):
             if limits[parent.id] > limits[child.id]:
-                _report(plan, parent, key, f"{_name(child)} would wait for it for ever", report)
+                harms.setdefault(_path(parent), (parent, f"{_name(child)} would wait for ever"))
             elif limits[parent.id] < limits[child.id] and _is_arm(child, parent):
-                _report(plan, child, key, f"{_name(parent)} could still choose it", report)
+                harms.setdefault(_path(child), (child, f"{_name(parent)} could still choose it"))
+    for step, harm in harms.values():
+        _report(plan, step, key, harm, report)
 
 
 def _is_arm(child: Step, parent: Step) -> bool:
@@ -51,6 +55,10 @@ def _limit(plan: Plan, step: Step, key: str) -> float:
     return max(stamps, default=-math.inf)
 
 
+def _path(step: Step) -> KeyPath:
+    return step.task.path if step.task else ("defaults",)
+
+
 def _name(step: Step) -> str:
     return f"`{step.task.id}`" if step.task else "the end of the run"
 
@@ -62,5 +70,4 @@ def _report(plan: Plan, step: Step, key: str, harm: str, report: Report) -> None
         f"with this `{key}`, some runs would not have {_name(step)}, and {harm}; "
         f"to skip it instead, write `only_if: run.date {_ONLY_IF[key]} '{date.date()}'`"
     )
-    path = step.task.path if step.task else ("defaults",)
-    report.error((*path, key), "defeats-join-rule", message, key=True)
+    report.error((*_path(step), key), "defeats-join-rule", message, key=True)
