@@ -146,6 +146,7 @@ def test_a_mistake_is_found_without_a_run(shop, scenario, finding):
         ("mocks: {post: [{jsno: 1}]}", "3:21: unknown key `jsno`"),
         ("mocks: {post: {json: 1, text: x}}", "`json` or `text`, not both"),
         ("mocks: {post: {drop: true, status: 500}}", "`status` does not go with `drop`"),
+        ("connections: {api: {pasword: x}}", "did you mean `password`?"),
         ("at: Monday", "3:9: `Monday` is not a date"),
     ],
 )

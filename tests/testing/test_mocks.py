@@ -134,9 +134,14 @@ def test_a_stand_in_replaces_the_users_connection(branchline, monkeypatch, auth,
     assert (request.url, request.headers.get("authorization")) == ("https://api.test/", header)
 
 
-def test_a_function_does_not_see_the_users_connection(branchline, monkeypatch):
-    monkeypatch.setenv("AIRFLOW_CONN_DB", "postgres://127.0.0.1")
-    config = f"tasks: {{look: {{python: {FUNCTIONS}.host_of, args: [db]}}}}"
+@pytest.mark.parametrize(
+    "task",
+    [f"{{python: {FUNCTIONS}.host_of, args: [db]}}", "{sql: {conn_id: db, query: select 1}}"],
+    ids=["python", "sql"],
+)
+def test_other_tasks_do_not_see_the_users_connection(branchline, monkeypatch, tmp_path, task):
+    monkeypatch.setenv("AIRFLOW_CONN_DB", f"sqlite:///{tmp_path}/users.db")
+    config = f"tasks: {{look: {task}}}"
 
     fails(branchline, config, "needs a connection", mocks={}, expect={"state": "failed"})
 
@@ -198,9 +203,17 @@ def test_values_stay_as_typed_and_a_time_may_be_in_the_future(repo):
         tasks:
           say:
             bash: echo {{ params.version }} {{ params.dry }} {{ var.value.v }} {{ run.date }}
+          key: {bash: "echo {{ conn.db.password | length }} {{ conn.db.port + 1 }}"}
         """,
     )
 
-    run = repo.play("{params: {version: 1.10, dry: no}, variables: {v: 2.50}, at: 2090-01-01}")
+    run = repo.play(
+        """
+        params: {version: 1.10, dry: no}
+        variables: {v: 2.50}
+        connections: {db: {password: 12345.0, port: 80}}
+        at: 2090-01-01
+        """
+    )
 
-    assert run.results == {"say": "1.10 false 2.50 2090-01-01"}
+    assert run.results == {"say": "1.10 false 2.50 2090-01-01", "key": "7 81"}

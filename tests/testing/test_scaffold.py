@@ -26,7 +26,7 @@ SOLVABLE = {
           route:
             branch:
               rules:
-                - {if: tasks.get.status == 404, then: []}
+                - {if: tasks.get.status == 404 or tasks.get.json.id is none, then: []}
                 - {if: var.value.env == 'prod' and tasks.say | int >= 10, then: []}
               default: []
     """,
@@ -47,6 +47,12 @@ SOLVABLE = {
             needs: any
             for_each: tasks.list.json.users
             http: {conn_id: api, endpoint: "/{{ item.id }}"}
+    """,
+    "the items of pages": """
+        tasks:
+          pages: {http: {conn_id: api, paginate: {items: response.json.rows, page: p}}}
+          each: {for_each: tasks.pages.items, http: {conn_id: api, endpoint: "/{{ item.id }}"}}
+          none: {for_each: [], bash: "false"}
     """,
     "no decision": "tasks: {say: {bash: 'false'}}",
 }
@@ -86,7 +92,7 @@ def test_leaves_a_marked_blank_for_a_function_and_writes_it_once(repo):
     run(repo)
     written = scenarios(repo)
 
-    assert "make `pick` choose `gate`" in written["pick is gate"].todo
+    assert "make `pick` choose `gate`" in written["pick chooses gate"].todo
     assert written["gate is false"].todo is None
     assert written["gate is false"].mocks["pick"].result == "gate"
     run(repo)

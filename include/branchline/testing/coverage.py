@@ -24,8 +24,9 @@ class Outcome(NamedTuple):
         return plan.locate(*self.decision.task.path, *self.decision.arms[self.arm].path, key=True)
 
     def __str__(self) -> str:
-        what = " only_if" if self.decision.kind == "only_if" else ""
-        return f"{self.decision.task.id}{what} is {self.decision.arms[self.arm].label}"
+        label = self.decision.arms[self.arm].label
+        subject = self.decision.task.id + " only_if" * (self.decision.kind == "only_if")
+        return f"{subject} {'is' if label in ('true', 'false') else 'chooses'} {label}"
 
 
 def outcomes_of(plan: Plan) -> list[Outcome]:

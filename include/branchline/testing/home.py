@@ -3,6 +3,7 @@
 import atexit
 import functools
 import json
+import logging
 import os
 import secrets
 import shutil
@@ -28,6 +29,7 @@ def isolate() -> Path:
     for name in [name for name in os.environ if name.startswith("AIRFLOW__")]:
         del os.environ[name]
     os.environ.update(settings)
+    logging.getLogger("alembic").setLevel(logging.WARNING)  # It chatters as it is imported.
     return home
 
 
@@ -61,7 +63,6 @@ def _private_settings(home: Path) -> dict[str, str]:
         "AIRFLOW__SECRETS__BACKEND": "",
         "AIRFLOW__WORKERS__SECRETS_BACKEND": "",
         "AIRFLOW__LOGGING__REMOTE_LOGGING": "False",
-        "AIRFLOW__LOGGING__NAMESPACE_LEVELS": "alembic=WARNING",
         "AIRFLOW__CORE__XCOM_BACKEND": "airflow.sdk.execution_time.xcom.BaseXCom",
         "AIRFLOW__OPENLINEAGE__DISABLED": "True",
         "AIRFLOW__CORE__LOAD_EXAMPLES": "False",

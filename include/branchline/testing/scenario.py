@@ -3,11 +3,31 @@
 from datetime import timedelta
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, Tag, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PlainValidator,
+    PositiveInt,
+    Tag,
+    model_validator,
+)
 
+from branchline.findings import did_you_mean
 from branchline.spec.base import Mistake, Model, by_shape
-from branchline.spec.scalars import Constant, Duration, Moment, OneOrMore, Text
+from branchline.spec.http import CONTROL_CHARACTER
+from branchline.spec.scalars import Constant, Duration, Moment, OneOrMore, Text, as_data
 
+_CONNECTION_FIELDS = {
+    "conn_type",
+    "host",
+    "port",
+    "schema",
+    "login",
+    "password",
+    "extra",
+    "description",
+}
 _LONE_KEYS = ("timeout", "drop", "result", "fail")
 
 
@@ -41,6 +61,8 @@ class Mock(Model):
                 raise Mistake(f"`{other}` does not go with `{lone}`", "bad-mock", at=other)
         if {"json", "text"} <= keys:
             raise Mistake("a reply has `json` or `text`, not both", "bad-mock", at="text")
+        if any(CONTROL_CHARACTER.search(name + value) for name, value in self.headers.items()):
+            raise Mistake("a header cannot hold a newline", "bad-mock", at="headers")
         return self
 
     @property
@@ -124,6 +146,23 @@ class Expect(Model):
     """By task: how many times it is tried."""
 
 
+def _connection(value: Any) -> Any:
+    if isinstance(value, str):
+        return str(value)
+    if not isinstance(value, dict):
+        raise Mistake("a connection is a URL, or a mapping of its fields")
+    for key in value.keys() - _CONNECTION_FIELDS:
+        message = f"unknown key `{key}`{did_you_mean(key, _CONNECTION_FIELDS)}"
+        raise Mistake(message, "unknown-key", at=key)
+    texts = {
+        key: str(item) for key, item in value.items() if isinstance(item, str) and key != "port"
+    }
+    return as_data(value) | texts
+
+
+Connection = Annotated[Any, PlainValidator(_connection, str | dict[str, Any])]
+
+
 class Scenario(Model):
     """One run of the DAG."""
 
@@ -135,7 +174,7 @@ class Scenario(Model):
     """The run's time and logical date. Without it, the run is now and has no logical date."""
     variables: dict[Text, Any] = Field(default_factory=dict)
     """Airflow Variables."""
-    connections: dict[Text, Constant] = Field(default_factory=dict)
+    connections: dict[Text, Connection] = Field(default_factory=dict)
     """Connections, each a URI or a mapping of fields. HTTP tasks get a stand-in by default."""
     mocks: dict[Text, TaskMocks] = Field(default_factory=dict)
     """By task: one mock for every request or try, or a list with one for each."""

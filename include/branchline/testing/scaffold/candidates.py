@@ -57,6 +57,8 @@ class Candidates:
                 yield value
             case nodes.Neg(node=nodes.Const(value=int() | float() as value)):
                 yield -value
+            case nodes.Test(name="none"):
+                yield None
             case nodes.Name(name=name):
                 yield from _flattened(self._known(name, keys))
             case _:

@@ -13,10 +13,14 @@ _SAMPLES = {"integer": 1, "number": 1, "boolean": True, "array": [], "object": {
 
 def scenario_for(draft: Draft, plan: Plan) -> dict[str, Any]:
     steps = draft.way.steps
-    running = [task for task in plan.tasks.values() if task.id in steps]
+    running = [
+        task
+        for task in plan.tasks.values()
+        if task.id in steps and _has_items(task, draft.world, plan)
+    ]
     world = _with_placeholders(draft.world, running, plan)
     variables = dict.fromkeys(place.name for place in world if place.kind == "variable")
-    skipped = [task for task in plan.tasks.values() if task.id not in steps and not task.spec.group]
+    skipped = [task for task in plan.tasks.values() if task not in running and not task.spec.group]
     expect = {"ran": [task.id for task in running], "skipped": [task.id for task in skipped]}
     scenario = {
         "todo": "; ".join(draft.blanks),
@@ -71,7 +75,7 @@ def _mocks(running: list[PlannedTask], world: World, plan: Plan) -> dict[str, An
             mocks[task.id] = _replies(task, world, plan)
         elif task.kind and not (spec.arms() or spec.short_circuit):
             mocks[task.id] = {"result": assembled(world, "result", task.id)}
-    return {name: mock for name, mock in mocks.items() if _has_items(plan.tasks[name], world, plan)}
+    return mocks
 
 
 def _has_items(task: PlannedTask, world: World, plan: Plan) -> bool:
