@@ -5,7 +5,7 @@ NEWEST_PYTHON ?= python3.14
 DAG_FACTORY := 1.1.0
 
 BIN := .venv/bin
-INSTALL := -m pip install --quiet --disable-pip-version-check
+INSTALL := -m pip install -qq --disable-pip-version-check
 PINS := pyproject.toml constraints.txt
 
 .DEFAULT_GOAL := help
