@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # Submit a job, poll it, branch on how it ended, page through its results and publish each.
 params: {kind: export}
 defaults:

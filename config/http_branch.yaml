@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # An API's reply picks one of three calls, and a last task joins them.
 schedule: 1h
 start_date: 2021-01-01

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # A POST to a whole URL, with no connection. It passes only if the reply says so.
 schedule: "@hourly"
 timezone: Asia/Tokyo

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # The same as item_switch, with a Python function making the choice.
 schedule: 10 9 * * *
 timezone: Asia/Seoul

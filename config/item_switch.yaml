@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # Item A runs one task; B and C run two.
 schedule: 10 9 * * *
 timezone: Asia/Seoul

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # A time window that crosses midnight, on Seoul's clock.
 schedule: "@hourly"
 timezone: Asia/Seoul

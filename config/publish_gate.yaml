@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # With `publish` false, all that follows the gate is skipped and the run succeeds.
 params:
   publish: true

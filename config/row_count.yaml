@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # Branch on a row count. The connection `db` has the tables `orders` and `daily_totals`.
 defaults:
   sql: {conn_id: db}

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schema/branchline.json
 # The weekday is Seoul's: Monday 08:00 there is Monday, though it is Sunday in UTC.
 schedule: 0 8 * * *
 timezone: Asia/Seoul

@@ -9,7 +9,7 @@ from branchline.bundles import importer_is_ignored, is_imported
 from branchline.findings import ConfigError, Finding, Position, UsageError, cause_of
 from branchline.plan.loader import Depth
 from branchline.plan.model import Plan
-from branchline.project import Project, collector_paused, needs_airflow
+from branchline.project import Project, needs_airflow, rare_collections
 
 log = logging.getLogger(__name__)
 
@@ -18,7 +18,7 @@ def load_dags(dags_folder: Path) -> dict[str, DAG]:
     """Every DAG that can be built. `raise_config_errors` reports the others."""
     if (project := _own_project(dags_folder)) is None:
         return {}
-    with collector_paused():
+    with rare_collections():
         wanted = get_parsing_context().dag_id
         return _load_one(project, wanted) if wanted else _load_all(project)
 
@@ -31,7 +31,7 @@ def raise_config_errors(dags_folder: Path) -> None:
     if importer_is_ignored(dags_folder):
         message = "Branchline's importer needs Airflow 3.4 or newer; this one ignores the setting"
         findings.append(Finding(Position(str(dags_folder)), "airflow", message))
-    with collector_paused():
+    with rare_collections():
         for loaded in project.scan(Depth()):
             findings += loaded.findings
             for plan in loaded.plans:

@@ -17,7 +17,7 @@ from branchline.source.discovery import ConfigFile, default_folders, find_config
 from branchline.source.excerpt import show
 from branchline.spec.base import Foreign
 
-__all__ = ["Loaded", "Project", "collector_paused", "needs_airflow"]
+__all__ = ["Loaded", "Project", "needs_airflow", "rare_collections"]
 
 _NO_ID = ""
 
@@ -92,7 +92,8 @@ class Project:
         except ConfigError as error:
             yield Loaded(findings=error.findings)
             return
-        claims, own_ids = [], set()
+        claims: list[list[Claim]] = []
+        own_ids: set[str] = set()
         for file in files:
             if only is None or file in only:
                 loaded = self._loader.load(file, depth)
@@ -164,15 +165,14 @@ def needs_airflow(plan: Plan) -> bool:
 
 
 @contextmanager
-def collector_paused() -> Iterator[None]:
+def rare_collections() -> Iterator[None]:
     """Loading makes a great many objects, and the garbage collector would keep going over them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000, 1_000, 1_000)
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.set_threshold(*thresholds)
 
 
 def _absolute(path: Path) -> Path:

@@ -24,7 +24,7 @@ def test_templated_fields_read_tasks_run_and_vars_once(configs, calls):
                 constant: ["${#x}", missing.sql]
               fixed: "n={{ vars.n }}"
           third: {uses: tests.format.parts.Echo, with: {text: "{{ tasks.second | length }}"}}
-          fourth: {uses: tests.format.parts.Echo, with: {text: "{{ run.time }}"}}
+          fourth: {needs: third, uses: tests.format.parts.Echo, with: {text: "{{ run.time }}"}}
         """,
         params={"data": "{{ 6 * 7 }}.sql"},
         at=dt.datetime(2026, 3, 2, tzinfo=dt.UTC),

@@ -13,6 +13,8 @@ from branchline.build.signatures import ANYTHING, signature_of
 from branchline.build.site import Site
 from branchline.spec.options import TaskOptions
 
+CALLBACKS = frozenset(name for name in TaskOptions.model_fields if name.endswith("_callback"))
+
 
 def operator_options(options: TaskOptions, names: Container[str], site: Site) -> dict[str, Any]:
     """Those of `names` that are written."""
@@ -55,8 +57,5 @@ _BUILDERS: dict[str, Callable[[Any, Site], Any]] = {
     **dict.fromkeys(
         ("pre_execute", "post_execute"), lambda path, site: function(path, site.setting)
     ),
-    **{
-        f"on_{event}_callback": callbacks
-        for event in ("execute", "success", "failure", "retry", "skipped")
-    },
+    **dict.fromkeys(CALLBACKS, callbacks),
 }

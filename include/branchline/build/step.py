@@ -6,7 +6,7 @@ from typing import Any
 
 from airflow.sdk import DAG, TaskGroup, get_current_context
 
-from branchline.build.options import operator_options
+from branchline.build.options import CALLBACKS, operator_options
 from branchline.build.site import Site
 from branchline.build.stamping import taskflow_operator
 from branchline.plan.model import Plan, PlannedTask, Step
@@ -70,6 +70,7 @@ class StepBuilder:
             scope = scope_for(setting, get_current_context())
             return keep_place(work(scope), scope) if is_mapped else work(scope)
 
+        run.__qualname__ = "run"  # Airflow stores it with every task.
         arguments = {"multiple_outputs": False} | self.arguments() | arguments
         if self.step.decision:
             arguments["multiple_outputs"] = False  # It may have come from `defaults`.
@@ -77,7 +78,12 @@ class StepBuilder:
             arguments["show_return_value_in_logs"] = self.task.spec.show_return_value_in_logs
         if is_mapped:
             return self.expanded(decorator(run, **arguments)).operator
-        return taskflow_operator(decorator, run, **arguments)
+        # Set afterwards, so that tasks with callbacks can still be copied from one another.
+        called = {name: arguments.pop(name) for name in CALLBACKS.intersection(arguments)}
+        operator = taskflow_operator(decorator, run, **arguments)
+        for name, callbacks in called.items():
+            setattr(operator, name, callbacks)
+        return operator
 
     def expanded(self, partial: Any) -> Any:
         """Map a decorated function, or a partial operator, over the task's items."""

@@ -6,15 +6,16 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import redirect_stdout
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from branchline.cli.selection import Selection, select
 from branchline.findings import ConfigError, Finding, UsageError, has_errors, tidy
 from branchline.plan.loader import Depth
 from branchline.plan.model import Plan
-from branchline.project import Project, collector_paused, needs_airflow
+from branchline.project import Project, needs_airflow, rare_collections
 from branchline.source.excerpt import show
 from branchline.source.tree import locate
 
@@ -35,10 +36,11 @@ def main(args: argparse.Namespace) -> int:
     found: list[Finding] = []
     files = 0
     # What imported code prints must not end up in the JSON.
-    with collector_paused(), redirect_stdout(sys.stderr):
+    with rare_collections(), redirect_stdout(sys.stderr):
         for selection in select(args.paths, Project.find(args.config)):
             selection.project.make_importable()
-            own = [*_config_findings(selection), *_scenario_findings(selection)]
+            with _airflow_home(selection.project):
+                own = [*_config_findings(selection), *_scenario_findings(selection)]
             found += [_from_here(finding, selection.project) for finding in own]
             files += selection.count()
     findings = tidy(found)
@@ -53,6 +55,23 @@ def main(args: argparse.Namespace) -> int:
     return int(has_errors(findings) or (args.strict and bool(findings)))
 
 
+@contextmanager
+def _airflow_home(project: Project) -> Iterator[None]:
+    """Where none is set, Airflow would write to `~/airflow` and miss the repo's plugins."""
+    if "AIRFLOW_HOME" in os.environ:
+        yield
+        return
+    with TemporaryDirectory(prefix="branchline-") as home:
+        plugins = {"AIRFLOW__CORE__PLUGINS_FOLDER": str(project.repo / "plugins")}
+        added = {"AIRFLOW_HOME": home} | {k: v for k, v in plugins.items() if k not in os.environ}
+        os.environ.update(added)
+        try:
+            yield
+        finally:
+            for name in added:
+                del os.environ[name]
+
+
 def _config_findings(selection: Selection) -> Iterator[Finding]:
     project, only = selection.project, selection.configs
     if only is None or only:
@@ -63,11 +82,6 @@ def _config_findings(selection: Selection) -> Iterator[Finding]:
 
 
 def _build_findings(plan: Plan, project: Project) -> list[Finding]:
-    from branchline.testing.home import isolate
-
-    # The user's plugins register their timetables. Their database and secrets are not needed.
-    os.environ.setdefault("AIRFLOW_HOME", str(project.repo))
-    isolate()
     from branchline.factory import try_build
 
     built = try_build(plan, project)

@@ -94,7 +94,7 @@ def _add_where_it_belongs(path: Path, selections: list[Selection]) -> None:
 
 
 def _config_folder_of(path: Path) -> Path:
-    """For a path outside the project: the `config/` that it is in or that it holds, or its folder."""
+    """For a path outside the project: the `config/` around it or in it, or else its folder."""
     folder = path if path.is_dir() else path.parent
     inside = [folder / "config"] if path.is_dir() and (folder / "config").is_dir() else []
     around = [each for each in (folder, *folder.parents) if each.name == "config"]

@@ -1,6 +1,8 @@
 """The names that an expression can use."""
 
-from jinja2.defaults import DEFAULT_FILTERS, DEFAULT_NAMESPACE, DEFAULT_TESTS
+from jinja2.defaults import DEFAULT_NAMESPACE
+from jinja2.filters import FILTERS as DEFAULT_FILTERS
+from jinja2.tests import TESTS as DEFAULT_TESTS
 
 LOGICAL_DATE_NAMES = frozenset(
     {"data_interval_end", "data_interval_start", "ds", "ds_nodash", "logical_date"}

@@ -16,15 +16,18 @@ SYNTAX: dict[str, Any] = {"comment_start_string": "\0#", "keep_trailing_newline"
 _parser_environment = Environment(**SYNTAX)
 
 _CHAIN = r"(?!(?:[tT]rue|[fF]alse|[nN]one|not)\b)[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)*"
-_WHOLE_CHAIN = re.compile(_CHAIN, re.ASCII)
+_CONSTANT = r"(?:0|[1-9]\d{0,15}|'[\w .:/-]*'|true|false)"
+_COMPARISON = re.compile(rf"({_CHAIN})(?: (?:[=!<>]=|[<>]) {_CONSTANT})?", re.ASCII)
 _CHAIN_IN_BRACES = re.compile(rf"\{{\{{ *({_CHAIN}) *\}}\}}", re.ASCII)
+
+_READS_A_FILE: Any = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)
 
 _HINTS = {
     r"&&": "write `and` for `&&`",
     r"\|\|": "write `or` for `||`",
     r"!(?!=)": "write `not` for `!`",
     r"[\u2018\u2019\u201c\u201d]": "these quotes are curly; write ' or \"",
-    r"\{\{-? *(\w+ +)?[.$]": "for a `{{` that is only text, wrap it in `{% raw %}` and `{% endraw %}`",
+    r"\{\{-? *(\w+ +)?[.$]": "if the `{{` is only text, wrap it in `{% raw %}...{% endraw %}`",
     r"===|(?<![=!<>])=(?!=)": "compare with `==`",
     r"<>": "write `!=` for `<>`",
     r" \? .* : ": "write `a if condition else b`",
@@ -50,9 +53,10 @@ def as_template(text: str) -> str:
 
 
 def plain_chains(code: Expression | Template) -> list[list[str]] | None:
-    """If `code` only reads dotted names, as most does, their parts. Jinja is slow to find out."""
+    """The parts of each dotted name in `code`, if it is as simple as most. Jinja is slow."""
     if isinstance(code, Expression):
-        return [code.split(".")] if _WHOLE_CHAIN.fullmatch(code) else None
+        comparison = _COMPARISON.fullmatch(code)
+        return [comparison[1].split(".")] if comparison else None
     chains = _CHAIN_IN_BRACES.findall(code)
     if len(chains) != code.count("{{") or "{%" in code or "{{{" in code or "\0" in code:
         return None
@@ -65,18 +69,20 @@ def parse(code: Expression | Template) -> nodes.Expr | nodes.Template:
     try:
         tree = _parse(code)
     except TemplateSyntaxError as error:
-        raise TemplateSyntaxError(_reworded(error.message or "", code), error.lineno) from None
+        raise TemplateSyntaxError(_reworded(error, code), error.lineno) from None
     except (ValueError, SyntaxError):  # Python's own limits on reading a number.
         raise TemplateSyntaxError("a number in it cannot be read", 1) from None
-    if "{%" in code and tree.find((nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)):
+    if "{%" in code and tree.find(_READS_A_FILE):
         raise TemplateSyntaxError("a template cannot load another file", 1)
     return tree
 
 
-def _reworded(message: str, code: str) -> str:
-    message = re.sub("'?end of print statement'?", "`}}`", message)
+def _reworded(error: TemplateSyntaxError, code: str) -> str:
+    message = re.sub("'?end of print statement'?", "`}}`", error.message or "")
     message = re.sub("'?end of template'?", "end of the text", message)
-    message = message.replace("expected token", "expected").rstrip(".")
+    message = message.replace("expected token", "expected").removesuffix(".")
+    if len(lines := code.splitlines()) > 1:
+        message = f"in `{lines[min(error.lineno, len(lines)) - 1].strip()[:80]}`, {message}"
     inside = " ".join(re.findall(r"\{\{[^{}]*", code)) if isinstance(code, Template) else code
     hints = (hint for pattern, hint in _HINTS.items() if re.search(pattern, inside[:2000]))
     return "; ".join([message, *hints][:2])

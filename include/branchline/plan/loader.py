@@ -12,6 +12,7 @@ from branchline.plan.outline import Claim, bad_id, claim_of, not_a_dag, too_many
 from branchline.plan.planner import make_plan
 from branchline.plan.report import Report
 from branchline.source.discovery import ConfigFile
+from branchline.source.excerpt import pinpoint
 from branchline.source.merge import merge_dag
 from branchline.source.reader import read_bytes, read_file
 from branchline.source.tree import Map
@@ -60,7 +61,7 @@ class Loader:
             message = f"Branchline failed on this file; please report it: {cause_of(error)}"
             loaded.findings.append(Finding(Position(self.name_of(file.path)), "internal", message))
         if loaded.findings:
-            loaded.findings = tidy(loaded.findings)
+            loaded.findings = pinpoint(tidy(loaded.findings), self.repo)
         if has_errors(loaded.findings):
             loaded.plans = []
         return loaded
@@ -109,7 +110,7 @@ class Loader:
         return merge_dag(inherited, tree) if inherited else tree
 
     def _inherited(self, paths: tuple[Path, ...]) -> tuple[Map | None, list[Finding]]:
-        """The merged defaults and their findings. Findings with no tree mean that one is unreadable."""
+        """The merged defaults and their findings. Findings alone mean that one is unreadable."""
         if not paths:
             return None, []
         if paths not in self._defaults:

@@ -1,5 +1,6 @@
 """Collects the findings about one DAG."""
 
+import re
 from functools import cached_property
 
 from branchline.findings import Finding, Severity
@@ -30,8 +31,11 @@ class Report:
         self._lost = lost
         self.has_errors = False
 
-    def error(self, path: KeyPath, code: str, message: str, *, key: bool = False) -> None:
-        self.has_errors = True
+    def error(
+        self, path: KeyPath, code: str, message: str, *, key: bool = False, halts: bool = True
+    ) -> None:
+        """Unless it `halts`, planning goes on, though the DAG will not be loaded."""
+        self.has_errors |= halts
         self._add(path, code, message, "error", key)
 
     def warn(self, path: KeyPath, code: str, message: str, *, key: bool = False) -> None:
@@ -52,6 +56,10 @@ class Report:
         return {step for path in self._lost for step in path}
 
     @cached_property
+    def _lost_keys(self) -> set[str | int]:
+        return {path[-1] for path in self._lost}
+
+    @cached_property
     def _keeps_its_shape(self) -> bool:
         lost_tasks = any(holds_tasks(path[:-1]) for path in self._lost)
         return not lost_tasks and self._lost_names.isdisjoint(_SHAPING_KEYS)
@@ -62,9 +70,8 @@ class Report:
             self._findings.append(Finding(position, code, message, severity))
 
     def _is_sure(self, code: str, message: str) -> bool:
-        if (
-            code == "unknown-task"
-        ):  # It may be a task that was indented wrongly, or in a lost group.
-            name = message.partition("`")[2].partition("`")[0]
-            return self._lost_names.isdisjoint(name.split("."))
+        if unknown := re.match("there is no task `(.*?)`", message):
+            # It may be in a group that was lost, or be a task that was indented wrongly.
+            *groups, name = unknown[1].split(".")
+            return self._lost_names.isdisjoint(groups) and name not in self._lost_keys
         return code in _SURE or (code in _ABOUT_THE_SHAPE and self._keeps_its_shape)

@@ -22,7 +22,8 @@ def list_tasks(spec: Dag, report: Report) -> dict[str, PlannedTask]:
         for name, task in tasks.items():
             task_id, path = child_id(group, name), (*parent_path, name)
             if problem := _id_problem(name, task_id, found):
-                report.error(path, "bad-id", problem, key=True)
+                is_ambiguous = not name or "." in name or task_id in found
+                report.error(path, "bad-id", problem, key=True, halts=is_ambiguous)
             found[task_id] = _planned(task_id, task, section, path)
             if task.group:
                 add(task.group.tasks, section, task_id, (*path, "group", "tasks"))

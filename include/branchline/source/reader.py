@@ -4,10 +4,11 @@ The tree is built from the C parser's events. `yaml.compose` recurses in C, so i
 deep nesting before any limit could be applied.
 """
 
+import errno
 import io
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, cast
 
 import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent
@@ -28,6 +29,8 @@ _REREAD_BYTES = 500_000
 def read_bytes(path: Path, name: str) -> bytes:
     """The file's content, cut off just past the limit. `name` is how findings refer to it."""
     try:
+        if path.is_fifo():  # Opening it would wait for a writer, and hold up every DAG.
+            raise OSError(errno.EINVAL, "it is a named pipe")
         with path.open("rb") as file:
             # Asking for the limit outright would set that much memory aside for every file.
             content = file.read(65536)
@@ -99,7 +102,7 @@ class _Reader:
                 content = self.value(self.next_event(), 0)
                 if content is not None and document is not None:
                     message = "a file holds one YAML document; move this one to a file of its own"
-                    self.stop(event.start_mark, "yaml-syntax", message)
+                    self.stop(cast(Mark, event.start_mark), "yaml-syntax", message)
                 document = document if content is None else content
         return document
 
@@ -160,10 +163,10 @@ class _Reader:
 
     def has_colon(self, key: Any, value: Any) -> bool:
         """Whether a null in `{...}` was meant. In `{msg: hello, world}` it was not."""
-        end = value.start_mark
-        if type(value) is AliasEvent or value.value or end.line >= len(self.lines):
+        if type(value) is AliasEvent or value.value:
             return True
-        if self.lines[end.line][end.column - 1 : end.column] == ":":
+        line, column = key.end_mark.line, key.end_mark.column
+        if self.lines[line][column : column + 80].lstrip().startswith(":"):
             return True
         if ":" in key.value:
             message = f"put a space after the colon: `{key.value.replace(':', ': ', 1)}`"

@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 import yaml
 
-from branchline.findings import Finding, Position
+from branchline.findings import STAND_IN, Finding, Position
 from branchline.source.excerpt import lines_of
 from branchline.source.tree import position_of
 
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')"""
 _BLOCK_ENTRY = re.compile(rf"\s*+(?:- +)*+(?:(?:{_QUOTED}|[^\s\"'{{\[#][^:]*+): +)?")
 _BLOCK_VALUE = re.compile(rf"(?:{_QUOTED}|\{{\{{.*?\}}\}}|(?!,?\s*$|\s+#).)+")
+_BRACKETED = r"(?:\{\{.*?\}\}|\{%.*?%\}|\$\{.*?\}|\[[^\]]*\]|\([^)]*\))"
 _FLOW_VALUE = re.compile(
     rf"{_QUOTED}(?=\s*[,:}}\]])|(?:[\w-]+: +)|(?P<plain>(?!\s|\[|\{{[^{{%])"
-    rf"(?:\{{\{{.*?\}}\}}|\{{%.*?%\}}|\$\{{.*?\}}|\[[^\]]*\]|\([^)]*\)|(?!\s*[,{{}}\[\]]).)+)"
+    rf"(?: *{_BRACKETED}|(?!\s*[,{{}}\[\]]).)+)"
 )
 _STARTS_AS_SYNTAX = re.compile(r"\{\{|\{%|[@`%*&!>|]|[-?](?: |$)")
+_LOOK_ALIKE = re.compile(r" *[\xa0\u3000]| *[\w-]+(?:\uff1a|:[\xa0\u3000])")
 _LONGEST_LINE = 2000
 
 # The start of the parser's message, and ours. These are shown where the construct began.
@@ -62,7 +64,7 @@ def explain(error: yaml.MarkedYAMLError, content: bytes) -> Explanation:
     if span := _value_that_needs_quotes(line, position.column - 1):
         start, end = span
         whole = lines[position.line - 1]
-        lines[position.line - 1] = whole[:start] + "x" * (end - start) + whole[end:]
+        lines[position.line - 1] = whole[:start] + STAND_IN * (end - start) + whole[end:]
         finding = _needs_quotes(line[start:end], position._replace(column=start + 1))
         return Explanation(finding, "\n".join(lines).encode())
     position, message = _reworded(error, position, lines)
@@ -115,15 +117,12 @@ def _reworded(error: yaml.MarkedYAMLError, at: Position, lines: list[str]) -> tu
     for number, line in enumerate(lines, start=1):
         if line.startswith("<<<<<<< "):
             return Position(at.file, number), "a merge conflict is still open here"
+    for number, line in list(enumerate(lines, start=1))[max(at.line - 2, 0) : at.line]:
+        if odd := _LOOK_ALIKE.match(line):
+            message = f"U+{ord(odd[0][-1]):04X} looks like a plain space or colon, but is not one"
+            return Position(at.file, number, odd.end()), message
     for start, message in _AT_THE_START.items():
         if problem.startswith(start) and error.context_mark:
             return position_of(error.context_mark), message
-    for number in range(max(at.line - 1, 1), min(at.line, len(lines)) + 1):
-        if odd := re.match(
-            r" *([\xa0\u3000])|[^:#\"']*(\uff1a)|[^:#]*:([\xa0\u3000])", lines[number - 1]
-        ):
-            column = odd.end()
-            message = f"U+{ord(odd[0][-1]):04X} looks like a plain space or colon, but is not one"
-            return Position(at.file, number, column), message
     known = (message for start, message in _AT_THE_PROBLEM.items() if problem.startswith(start))
     return at, next(known, f"this is not valid YAML: {problem}")

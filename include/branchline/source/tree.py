@@ -87,5 +87,5 @@ def locate(root: Map, path: Sequence[str | int], *, key: bool = False) -> Positi
             mark = node.marks[step]
         else:
             continue
-        node = node[step]  # type: ignore[index]
+        node = node[step]
     return position_of(mark)

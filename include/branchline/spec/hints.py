@@ -1,6 +1,7 @@
 """What other tools call things, and what to write here instead."""
 
 _NEEDS = "write `needs`"
+_NATIVE = "a value that is one whole `{{ }}` keeps its type already; remove it"
 _IN_PYTHON = "write `python: include.module.function`"
 
 # By the name of the model that the key was found in, or of a model that it extends.
@@ -13,20 +14,31 @@ OTHER_NAMES: dict[str, dict[str, str]] = {
             ("id", "name", "dag_name"), "write `dag_id`, or name the file after the DAG"
         ),
         **dict.fromkeys(("inputs", "parameters"), "write `params`"),
-        "task_groups": "write a task with `group: {tasks: ...}`",
+        **dict.fromkeys(("task_groups", "task_group"), "write a task with `group: {tasks: ...}`"),
         "concurrency": "write `max_active_tasks`",
         "dagrun_timeout_sec": "write `dagrun_timeout`",
         "default_view": "Airflow 3 has no such setting; remove it",
         "orientation": "Airflow 3 has no such setting; remove it",
         "sla_miss_callback": "Airflow 3 has no SLAs; use `deadline`",
+        "render_template_as_native_obj": _NATIVE,
+        "template_searchpath": "write `{$file: path}` where a file's text belongs",
+        "template_undefined": "a missing value is an error; allow one with `| default(...)`",
+        "jinja_environment_kwargs": "templates are rendered in Branchline's sandbox; remove it",
+        "user_defined_macros": "use `vars`, a `python` task or a plugin's `macros`",
+        "user_defined_filters": "use a `python` task or a plugin's `macros`",
+        "auto_register": "the factory registers each DAG; remove it",
         "$schema": "remove it; editors read a `# yaml-language-server:` comment",
     },
     "TaskOptions": {
         **dict.fromkeys(("retry_delay_sec", "retry_delay_secs"), "write `retry_delay`"),
         **dict.fromkeys(("execution_timeout_secs", "timeout"), "write `execution_timeout`"),
         **dict.fromkeys(("sla", "sla_secs"), "Airflow 3 discards it; use the DAG's `deadline`"),
+        "render_template_as_native_obj": _NATIVE,
         "task_concurrency": "write `max_active_tis_per_dag`",
         "provide_context": "a function gets the context names that it asks for; remove it",
+    },
+    "Defaults": {
+        "trigger_rule": "it would switch the join rule off for every task; put it on a task",
     },
     "Task": {
         **dict.fromkeys(("dependencies", "depends_on", "dependsOn", "upstream", "after"), _NEEDS),
@@ -39,7 +51,9 @@ OTHER_NAMES: dict[str, dict[str, str]] = {
         **dict.fromkeys(("op_kwargs", "kwargs"), "write `with`"),
         "op_args": "write `args`",
         **dict.fromkeys(("task_id", "id", "name"), "a task's id is its key under `tasks`"),
-        "task_group_name": "write the task inside `group: {tasks: ...}`",
+        **dict.fromkeys(("task_group_name", "task_group"), "put it in a `group: {tasks: ...}`"),
+        "dag": "a task belongs to the DAG of its file; remove it",
+        "default_args": "put the options on the task, on its group or in `defaults`",
         **dict.fromkeys(("expand", "foreach", "loop", "with_items"), "write `for_each`"),
         **dict.fromkeys(("if", "when"), "write `only_if`, or put it under `branch`"),
         "continue-on-error": "write `allow_failure`",
@@ -53,8 +67,8 @@ OTHER_NAMES: dict[str, dict[str, str]] = {
         "pagination_function": "write `paginate`",
         "poke_interval": "write `poll_interval`",
     },
-    "Bash": {"bash_command": "write `command`"},
-    "Sql": {"sql": "write `query`"},
+    "Bash": {"bash_command": "write `command`", "file": "write `{$file: path}` as the command"},
+    "Sql": {"sql": "write `query`", "file": "write `{$file: path}` as the query"},
 }
 
 

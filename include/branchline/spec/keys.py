@@ -1,6 +1,7 @@
 """Why a key is not known where it stands: misspelt, misplaced, or another tool's."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from types import UnionType
 from typing import Annotated, Any, NamedTuple, Union, get_args, get_origin
 
@@ -26,11 +27,12 @@ class Diagnosis(NamedTuple):
     """Where the value was probably meant to go."""
 
 
+@cache
 def keys_of(model: type[Model]) -> dict[str, Any]:
     """The keys that a model takes, with their types."""
-    model.model_rebuild()
+    model.model_rebuild()  # A group's `tasks` is a forward reference until then.
     return {
-        field.alias or name: Annotated[field.annotation, None, *field.metadata]  # type: ignore[name-defined]
+        field.alias or name: Annotated[field.annotation, None, *field.metadata]
         for name, field in model.model_fields.items()
     }
 
@@ -57,6 +59,9 @@ def diagnose(key: str, mapping: dict[str, Any], chain: list[Holder]) -> Diagnosi
     if not chain:
         return Diagnosis("unknown-key", f"unknown key `{key}`")
     here, known = chain[-1], keys_of(chain[-1].model)
+    if key[:1].isspace():
+        message = f"this line is indented with U+{ord(key[0]):04X}, which is not a plain space"
+        return Diagnosis("yaml-syntax", message, (*here.path, key.strip()))
     if hint := other_name(here.model, key):
         meant = hint.split("`")[1].partition(":")[0] if "`" in hint else key
         return Diagnosis("other-format", f"`{key}` is not used here; {hint}", (*here.path, meant))
@@ -90,7 +95,7 @@ def _belongs_inside(key: str, mapping: dict[str, Any], here: Holder) -> Diagnosi
         for name, kind in keys_of(here.model).items()
         for steps in ((), ("<mapping>",))
         for inner in list(holders(kind, steps))[:1]
-        if key in keys_of(inner.model)
+        if not inner.path and key in keys_of(inner.model)
     ]
     parents = [name for name in parents if name in mapping] or parents
     if not parents:

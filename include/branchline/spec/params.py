@@ -8,11 +8,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeInt, model_validator
 
 from branchline.source.tree import NUMBER, Unquoted
-from branchline.spec.base import Mistake, Model
+from branchline.spec.base import Mistake, Model, shown
 from branchline.spec.scalars import Constant, OneOrMore, Text, as_data
 
 JsonType = Literal["string", "integer", "number", "boolean", "array", "object", "null"]
-Number = Annotated[int | float, BeforeValidator(lambda value: _number(value))]
 
 BOOLEAN_WORDS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _TYPES: dict[type, str] = {
@@ -25,6 +24,15 @@ _TYPES: dict[type, str] = {
     type(None): "null",
 }
 _FORM_KEYS = {"default", "description", "description_md", "title", "section", "values_display"}
+
+
+def _number(value: Any) -> Any:
+    if isinstance(value, str) and NUMBER.fullmatch(value):
+        return Unquoted(value).value
+    raise Mistake(f"{shown(value)} is not a number", "bad-param")
+
+
+Number = Annotated[int | float, BeforeValidator(_number)]
 
 
 class Param(Model):
@@ -155,12 +163,6 @@ def _has_type(value: Any, types: Any) -> bool:
     if name == "number" and value.is_integer():
         name = "integer"
     return name in types or (name == "integer" and "number" in types)
-
-
-def _number(value: Any) -> Any:
-    if isinstance(value, str) and NUMBER.fullmatch(value):
-        return Unquoted(value).value
-    raise Mistake("a param's bound is a number", "bad-param")
 
 
 def _show(value: Any) -> str:

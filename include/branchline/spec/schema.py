@@ -5,6 +5,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
 from branchline.spec.base import Model, Shorthand
+from branchline.spec.constants import FILE_KEY
 from branchline.spec.descriptions import descriptions
 from branchline.spec.params import as_param_fields
 from branchline.spec.scalars import as_list
@@ -13,6 +14,7 @@ _SCALARS = ["string", "number", "boolean"]
 _BOOLEAN_WORD = "^([Tt]rue|TRUE|[Ff]alse|FALSE|[Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF)$"
 _NUMBER = r"^-?[0-9.]+$"
 _FROM_MATRIX = r"\{\{"
+_TEXT = {"type": [*_SCALARS, "object"], "required": [FILE_KEY]}
 
 
 def json_schema(model: type[Model], title: str) -> dict[str, Any]:
@@ -43,7 +45,7 @@ class _Generator(GenerateJsonSchema):
         return self._either(inner, {"type": "null"}) | shown if inner else shown
 
     def str_schema(self, schema: Any) -> JsonSchemaValue:
-        return super().str_schema(schema) | {"type": _SCALARS}
+        return super().str_schema(schema) | _TEXT
 
     def bool_schema(self, schema: Any) -> JsonSchemaValue:
         return self._or_text(super().bool_schema(schema), _BOOLEAN_WORD)
@@ -54,6 +56,11 @@ class _Generator(GenerateJsonSchema):
     def float_schema(self, schema: Any) -> JsonSchemaValue:
         return self._or_text(super().float_schema(schema), _NUMBER)
 
+    def literal_schema(self, schema: Any) -> JsonSchemaValue:
+        return self._either(
+            super().literal_schema(schema), {"type": "string", "pattern": _FROM_MATRIX}
+        )
+
     def tagged_union_schema(self, schema: Any) -> JsonSchemaValue:
         return self._either(*map(self.generate_inner, schema["choices"].values()))
 
@@ -62,7 +69,7 @@ class _Generator(GenerateJsonSchema):
         if function is as_list:
             return self._either(inner, inner["items"]) if inner.get("items") else {}
         if isinstance(function, Shorthand):
-            return self._either(inner, {"type": [*_SCALARS, "array"]})
+            return self._either(inner, _TEXT)
         if function is as_param_fields:
             fields = [{"required": [key]} for key in ("default", "type", "enum", "const")]
             return self._either(inner, {"not": {"type": "object", "anyOf": fields}})

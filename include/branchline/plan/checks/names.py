@@ -41,13 +41,9 @@ def check(plan: Plan, report: Report) -> None:
             for read in uses.reads:
                 place.check_read(read)
             for name in uses.filters:
-                place.check_function("filter", name, FILTERS | _own(plan, "user_defined_filters"))
+                place.check_function("filter", name, FILTERS)
             for name in uses.tests:
                 place.check_function("test", name, TESTS)
-
-
-def _own(plan: Plan, key: str) -> frozenset[str]:
-    return frozenset(getattr(plan.spec, key, None) or ())
 
 
 class _Place:
@@ -64,7 +60,7 @@ class _Place:
         self.plan, self.task, self.code, self.path, self.report = plan, task, code, path, report
 
     def check_function(self, kind: str, name: str, known: Collection[str]) -> None:
-        if name not in known and not self.report.lost("user_defined_filters"):
+        if name not in known:
             self.unknown(f"there is no {kind} `{name}`{did_you_mean(name, sorted(known))}")
 
     def check_read(self, read: Read) -> None:
@@ -72,7 +68,7 @@ class _Place:
         if read.optional or name == "tasks":
             return
         if name == "params":
-            self.check_key(read, {*(spec.params or ()), *(self.task.spec.params or ())})
+            self.check_key(read, self.params())
         elif name == "vars":
             self.check_key(read, spec.vars or ())
         elif name == "matrix":
@@ -86,6 +82,12 @@ class _Place:
         elif name not in NAMES and not self.is_local(name):
             self.unknown_name(name)
 
+    def params(self) -> set[str]:
+        own = self.task.spec
+        of_operator = (own.with_ or {}).get("params") if own.uses else None
+        layers = (self.plan.spec.params, own.params, of_operator)
+        return {name for layer in layers if isinstance(layer, dict) for name in layer}
+
     def runs_by_the_clock(self) -> bool:
         schedule = self.plan.spec.schedule
         is_timed = schedule and (schedule.cron or schedule.every or schedule.uses)
@@ -98,8 +100,7 @@ class _Place:
             return key == "http" and inner[0] in _SEE_THE_REPLY
         if name == "item" and key not in ("for_each", "only_if"):
             return task.spec.for_each is not None or self.report.lost(*task.path, "for_each")
-        macros = "user_defined_macros"
-        return name in _own(self.plan, macros) or self.report.lost(macros)
+        return False
 
     def check_key(self, read: Read, known: Collection[str]) -> None:
         if not read.keys or (key := str(read.keys[0])) in known or self.report.lost(read.name, key):
