@@ -16,7 +16,7 @@ NEED_A_RUN = re.findall(
     r"^#### `([a-z-]+)`", PAGE.partition("### Scenarios that run")[2], re.MULTILINE
 )
 REPORTERS = re.compile(
-    r"Finding|Mistake|Problem|Diagnosis|\w*Error|error|warn|_?report|stop|refuse"
+    r"Finding|Mistake|Problem|Diagnosis|_\w*Error|error|warn|_?report|stop|refuse"
 )
 
 

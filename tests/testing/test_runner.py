@@ -39,6 +39,18 @@ def test_reports_states_results_and_errors_in_a_fixed_order():
     assert started == [("choose", -1), ("each", 0), ("each", 1), ("each", 2), ("good", -1)]
 
 
+def test_one_runs_params_do_not_become_the_next_ones_defaults():
+    def work(params):
+        params["seen"].append("again")
+        return [params["shared"], params["own"], *params["seen"]]
+
+    with DAG("params", params={"shared": "a", "seen": []}) as dag:
+        task(work, params={"own": "b"})()
+
+    assert run_dag(dag, params={"shared": "x", "own": "y"}).results["work"] == ["x", "y", "again"]
+    assert run_dag(dag).results["work"] == ["a", "b", "again"]
+
+
 def test_retries_do_not_wait_but_a_tasks_own_sleep_does():
     def work(ti):
         if ti.try_number < 3:

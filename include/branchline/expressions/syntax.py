@@ -11,6 +11,8 @@ from typing import Any
 from jinja2 import Environment, TemplateSyntaxError, nodes
 from jinja2.parser import Parser
 
+from branchline.source.limits import MAX_DEPTH
+
 # Jinja's comments are off, because `{#` is common in shell code: `${#items[@]}`.
 SYNTAX: dict[str, Any] = {"comment_start_string": "\0#", "keep_trailing_newline": True}
 _parser_environment = Environment(**SYNTAX)
@@ -22,6 +24,7 @@ _CHAIN_IN_BRACES = re.compile(rf"\{{\{{ *({_CHAIN}) *\}}\}}", re.ASCII)
 
 _READS_A_FILE: Any = (nodes.Extends, nodes.Include, nodes.Import, nodes.FromImport)
 
+_TOO_DEEP = "it is nested too deeply"
 _HINTS = {
     r"&&": "write `and` for `&&`",
     r"\|\|": "write `or` for `||`",
@@ -72,9 +75,20 @@ def parse(code: Expression | Template) -> nodes.Expr | nodes.Template:
         raise TemplateSyntaxError(_reworded(error, code), error.lineno) from None
     except (ValueError, SyntaxError):  # Python's own limits on reading a number.
         raise TemplateSyntaxError("a number in it cannot be read", 1) from None
+    except RecursionError:
+        raise TemplateSyntaxError(_TOO_DEEP, 1) from None
+    if len(code) > MAX_DEPTH and _depth(tree) > MAX_DEPTH:  # Whatever walks the tree recurses.
+        raise TemplateSyntaxError(_TOO_DEEP, 1)
     if "{%" in code and tree.find(_READS_A_FILE):
         raise TemplateSyntaxError("a template cannot load another file", 1)
     return tree
+
+
+def _depth(tree: nodes.Node) -> int:
+    depth, level = 0, [tree]
+    while level:
+        depth, level = depth + 1, [child for node in level for child in node.iter_child_nodes()]
+    return depth
 
 
 def _reworded(error: TemplateSyntaxError, code: str) -> str:

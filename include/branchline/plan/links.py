@@ -116,9 +116,6 @@ class _Linker:
             except TemplateSyntaxError as error:
                 self.report.error(path, "bad-expression", f"this does not parse: {error.message}")
                 continue
-            except RecursionError:
-                self.report.error(path, "bad-expression", "this is nested too deeply")
-                continue
             for read in reads:
                 if read.name == "tasks" and (source := self.find_read(read, code, task, path)):
                     self.add_read(task, ResultRead(source, path, read))

@@ -7,3 +7,5 @@ MAX_NODES = 1_000_000
 MAX_EXPANDED_TEXT = 100_000_000
 """Characters, with aliases expanded."""
 MAX_TASKS = 20_000
+
+TOO_DEEP = f"the file is nested more than {MAX_DEPTH} levels deep"

@@ -15,7 +15,7 @@ from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, Se
 
 from branchline.findings import ConfigError, Finding, Position
 from branchline.source.excerpt import lines_of
-from branchline.source.limits import MAX_BYTES, MAX_DEPTH, MAX_EXPANDED_TEXT, MAX_NODES
+from branchline.source.limits import MAX_BYTES, MAX_DEPTH, MAX_EXPANDED_TEXT, MAX_NODES, TOO_DEEP
 from branchline.source.syntax import explain, explain_encoding
 from branchline.source.tree import BOOLEANS, NULLS, NUMBER, Map, Mark, Seq, Unquoted, position_of
 
@@ -214,7 +214,7 @@ class _Reader:
     def check_limits(self, mark: Mark, depth: int) -> None:
         self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
-            self.stop(mark, "limit", f"the file is nested more than {MAX_DEPTH} levels deep")
+            self.stop(mark, "limit", TOO_DEEP)
         if self.nodes > MAX_NODES:
             self.stop(mark, "limit", "the file has over a million nodes, with aliases expanded")
         if self.aliased_characters > MAX_EXPANDED_TEXT:

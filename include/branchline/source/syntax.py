@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import yaml
 
-from branchline.findings import STAND_IN, Finding, Position
+from branchline.findings import Finding, Position
 from branchline.source.excerpt import lines_of
+from branchline.source.limits import TOO_DEEP
 from branchline.source.tree import position_of
 
 _QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')"""
@@ -56,7 +57,10 @@ class Explanation(NamedTuple):
 
 def explain(error: yaml.MarkedYAMLError, content: bytes) -> Explanation:
     assert error.problem_mark is not None
-    position, lines = position_of(error.problem_mark), lines_of(content)
+    position = position_of(error.problem_mark)
+    if "nesting depth" in (error.problem or ""):  # The parser looks ahead, and has its own limit.
+        return Explanation(Finding(position, "limit", TOO_DEEP))
+    lines = lines_of(content)
     line = lines[position.line - 1][:_LONGEST_LINE] if position.line <= len(lines) else ""
     if "\t" in line[: len(line) - len(line.lstrip())]:
         at_tab = position._replace(column=line.index("\t") + 1)
@@ -64,7 +68,7 @@ def explain(error: yaml.MarkedYAMLError, content: bytes) -> Explanation:
     if span := _value_that_needs_quotes(line, position.column - 1):
         start, end = span
         whole = lines[position.line - 1]
-        lines[position.line - 1] = whole[:start] + STAND_IN * (end - start) + whole[end:]
+        lines[position.line - 1] = whole[:start] + "x" * (end - start) + whole[end:]
         finding = _needs_quotes(line[start:end], position._replace(column=start + 1))
         return Explanation(finding, "\n".join(lines).encode())
     position, message = _reworded(error, position, lines)

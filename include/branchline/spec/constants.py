@@ -169,8 +169,6 @@ class Filler:
             return _as_tree(evaluate(Template(text), self.names), mark)
         except TemplateSyntaxError as error:
             message = f"this does not parse: {error.message}"
-        except RecursionError:
-            message = "this is nested too deeply"
         except ExpressionError as error:
             message = str(error)
         raise _UnfilledError(mark, "bad-expression", message)

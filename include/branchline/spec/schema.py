@@ -57,9 +57,10 @@ class _Generator(GenerateJsonSchema):
         return self._or_text(super().float_schema(schema), _NUMBER)
 
     def literal_schema(self, schema: Any) -> JsonSchemaValue:
-        return self._either(
-            super().literal_schema(schema), {"type": "string", "pattern": _FROM_MATRIX}
-        )
+        words = schema["expected"]
+        lower_case = [word.lower() for word in words if word.isupper()]  # `method: get`
+        allowed = [*words, *lower_case, *([None] if "null" in words else [])]
+        return self._either({"enum": allowed}, {"type": "string", "pattern": _FROM_MATRIX})
 
     def tagged_union_schema(self, schema: Any) -> JsonSchemaValue:
         return self._either(*map(self.generate_inner, schema["choices"].values()))

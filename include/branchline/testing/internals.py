@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import asyncio
 import atexit
+import copy
 import functools
 import sys
 import time
@@ -34,6 +35,7 @@ from airflow.sdk import DAG
 from airflow.sdk._shared import secrets_masker
 from airflow.sdk.bases.xcom import BaseXCom
 from airflow.sdk.definitions import dag as dag_module
+from airflow.sdk.definitions.param import ParamsDict
 from airflow.sdk.execution_time import supervisor, task_runner
 from airflow.serialization.serialized_objects import LazyDeserializedDAG
 from airflow.utils.session import create_session
@@ -136,6 +138,19 @@ def redact(value: Any) -> Any:
 
 def forget_secrets() -> None:
     secrets_masker.reset_secrets_masker()
+
+
+@contextmanager
+def param_defaults_kept(dag: DAG) -> Iterator[None]:
+    """A task writes its run's values into the DAG's own params, where the next run finds them."""
+    holders = [each.params for each in (dag, *dag.tasks) if isinstance(each.params, ParamsDict)]
+    params = [holder.get_param(name) for holder in holders for name in holder]
+    defaults = [copy.deepcopy(param.value) if param.has_value else param.value for param in params]
+    try:
+        yield
+    finally:
+        for param, default in zip(params, defaults, strict=True):
+            param.value = default
 
 
 @contextmanager

@@ -30,7 +30,8 @@ def _test(dag: DAG, *args: Any, **options: Any) -> Any:
     with patch.dict(os.environ, home.run_settings()):
         internals.start()
         internals.register(dag)
-        with internals.idle_sleeps(_Patience(len(dag.task_dict))):
+        patience = _Patience(len(dag.task_dict))
+        with internals.idle_sleeps(patience), internals.param_defaults_kept(dag):
             return type(dag).test(dag, *args, **options)
 
 

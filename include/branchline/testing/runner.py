@@ -63,7 +63,7 @@ def run_dag(
         _database.reset_for(dag)
         conf = dict(params or {})
         try:
-            with observed, recorder.watchdog.watching():
+            with observed, internals.param_defaults_kept(dag), recorder.watchdog.watching():
                 dag_run = type(dag).test(dag, logical_date=at, run_after=at, run_conf=conf)
             return recorder.finish(str(dag_run.state))
         except Interrupt:

@@ -20,7 +20,7 @@ def check(plan: Plan, report: Report) -> None:
         for code, path in code_in(getattr(plan.spec, key), (key,)):
             try:
                 problems = [_problem(plan, key, code, read) for read in reads_of(code)]
-            except (TemplateSyntaxError, RecursionError) as error:
+            except TemplateSyntaxError as error:
                 problems = [("bad-expression", f"this does not parse: {error}")]
             for problem in filter(None, problems):
                 report.error(path, *problem)

@@ -35,7 +35,7 @@ def check(plan: Plan, report: Report) -> None:
         for code, path in task.code:
             try:
                 uses = uses_of(code)
-            except (TemplateSyntaxError, RecursionError):
+            except TemplateSyntaxError:
                 continue  # Reported when the tasks were linked.
             place = _Place(plan, task, code, path, report)
             for read in uses.reads:

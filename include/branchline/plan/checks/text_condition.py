@@ -38,7 +38,7 @@ def _used_as_conditions(
     try:
         if not any((read.name, *read.keys) in texts for read in reads_of(code)):
             return
-    except (TemplateSyntaxError, RecursionError):
+    except TemplateSyntaxError:
         return
     # `not text` and `text and ...` are fair tests for empty text, unless it spells a boolean.
     pending: list[tuple[nodes.Node, bool]] = [(parse(code), True)]

@@ -14,7 +14,7 @@ def check(plan: Plan, report: Report) -> None:
     unstored = [task.id for task in plan.tasks.values() if _stores_nothing(task)]
     for task in plan.tasks.values() if unstored else ():
         for code, path in task.code:
-            with suppress(TemplateSyntaxError, RecursionError):  # Those are reported already.
+            with suppress(TemplateSyntaxError):  # Those are reported already.
                 sources = {_source(read, task, plan) for read in reads_of(code)}
                 for source in filter(sources.__contains__, unstored):
                     message = f"`{source}` has `do_xcom_push: false`, so it has no result to read"
