@@ -34,7 +34,8 @@ test-slow: .venv/.dev  ## Run the tests that start servers or build packages
 	$(BIN)/pytest -m 'slow and not cluster'
 
 test-joins: .venv/.dev  ## Compare 1,000 runs of random graphs with the join rule
-	BRANCHLINE_JOIN_RUNS=1000 $(BIN)/pytest tests/joins/test_random_graphs.py
+	BRANCHLINE_JOIN_RUNS=1000 $(BIN)/pytest tests/joins/test_random_graphs.py \
+		tests/joins/test_any_order.py
 
 test-cluster: .venv/.dev .venv/.cluster  ## Test on a real Airflow; needs PostgreSQL and Redis installed
 	$(BIN)/pytest -m cluster tests/cluster

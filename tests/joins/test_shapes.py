@@ -97,6 +97,8 @@ def test_paths_agree_with_real_runs_under_every_written_rule(tmp_path, branchlin
         if (name, rule) != ("named", "one_success"):  # It could start before the branch skips it.
             tasks[f"{name}_{rule}"] = {"needs": list(needs), "trigger_rule": rule}
     tasks["named_one_success"] = {}
+    for rule in ("all_success", "none_skipped", "all_done_min_one_success"):
+        del tasks[f"arms_{rule}"]  # Refused: two arms never both run.
     assert_real_runs_take_the_paths(yaml.dump({"tasks": tasks}), tmp_path, branchline)
 
 

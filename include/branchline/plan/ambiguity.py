@@ -62,9 +62,10 @@ def report_never_runs(graph: Graph, node: Node, decision: Decision, report: Repo
         for way in node.ways()
         if decision in graph.space.lies_behind(way.outcomes)
     ]
+    fix = "remove `trigger_rule`" if node.written_rule else "list alternatives under `any`"
     message = (
         f"no path can run `{name_of(node)}`: it needs {' and '.join(wants[:5])}, and "
-        f"`{decision.task.id}` never chooses these together; list alternatives under `any`"
+        f"`{decision.task.id}` never chooses these together; {fix}"
     )
     report.error(node.task.path if node.task else (), "never-runs", message, key=True)
 
