@@ -24,6 +24,12 @@ from branchline.spec.dag_options import DagOptions
 from branchline.spec.names import group_of
 
 _HELPER_BUILDERS = {"helper": empty.build, "condition": branch.build, "items": items.build}
+_FROM_SETTINGS = (
+    "disable_bundle_versioning",
+    "max_active_runs",
+    "max_active_tasks",
+    "max_consecutive_failed_dag_runs",
+)
 _ANY_DATE = datetime(2000, 1, 1)  # noqa: DTZ001
 
 
@@ -47,8 +53,10 @@ def build_dag(plan: Plan, repo: Path) -> DAG:
             findings += error.findings
         if findings:
             continue  # To find the other tasks' mistakes too.
-        if step.upstream:
-            operator.set_upstream([dag.task_dict[parent] for parent in step.upstream])
+        # `set_upstream` does only this here, after hashing the whole DAG for each edge.
+        operator.upstream_task_ids.update(step.upstream)
+        for parent in step.upstream:
+            dag.task_dict[parent].downstream_task_ids.add(step.id)
         branch.label_edges(step, dag)
     if findings:
         raise ConfigError(findings)
@@ -77,11 +85,18 @@ def _empty_dag(plan: Plan, site: Site) -> DAG:
         end_date=site.localised(spec.end_date) if spec.end_date else None,
         catchup=spec.catchup,
         params={name: Param(**param.arguments()) for name, param in (spec.params or {}).items()},
-        **_options(spec, site),
+        **_configured_defaults() | _options(spec, site),
     )
     if not spec.first_date:
         dag.start_date = None
     return dag
+
+
+@cache
+def _configured_defaults() -> dict[str, Any]:
+    """Looking these up in Airflow's settings is most of the work of making a `DAG`."""
+    blank = DAG("blank", auto_register=False)
+    return {name: getattr(blank, name) for name in _FROM_SETTINGS}
 
 
 def _options(spec: Dag, site: Site) -> dict[str, Any]:

@@ -35,9 +35,9 @@ def taskflow_operator(
     state.update(vars(original))
     for name in containers:
         state[name] = state[name].copy()
-    operator.params = copy(original.params)
-    operator.task_id = task_group.child_id(task_id)
-    operator.python_callable = function
+    own = {"task_id": task_group.child_id(task_id), "python_callable": function}
+    state.update(own, params=copy(original.params))
+    state["_BaseOperator__init_kwargs"].update(own)
     task_group.add(operator)
     operator.dag = dag
     return operator

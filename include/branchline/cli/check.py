@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from branchline.cli.progress import Progress
 from branchline.cli.selection import Selection, select
 from branchline.findings import ConfigError, Finding, UsageError, has_errors, tidy
 from branchline.plan.loader import Depth
@@ -74,8 +75,11 @@ def _airflow_home(project: Project) -> Iterator[None]:
 
 def _config_findings(selection: Selection) -> Iterator[Finding]:
     project, only = selection.project, selection.configs
-    if only is None or only:
-        for loaded in project.scan(Depth(advice=True, thorough=True), only):
+    if only is not None and not only:
+        return
+    with Progress() as progress:
+        for done, loaded in enumerate(project.scan(Depth(advice=True, thorough=True), only)):
+            progress.update(f"checked {done:,} files")
             yield from loaded.findings
             for plan in filter(needs_airflow, loaded.plans):
                 yield from _build_findings(plan, project)

@@ -1,9 +1,9 @@
 """`branchline run`: one real run on a private database, and the path that it took."""
 
 import argparse
-import sys
 from datetime import datetime
 
+from branchline.cli.progress import Progress
 from branchline.project import Project
 from branchline.testing import params
 from branchline.testing.report import path_taken
@@ -31,20 +31,26 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def main(args: argparse.Namespace) -> int:
-    subject, terminal = Subject(Project.find(args.config), args.dag_id), sys.stderr
+    subject, progress = Subject(Project.find(args.config), args.dag_id), Progress()
     values = {name: params.from_text(subject.plan, name, text) for name, text in args.param}
     subject.build()  # It makes Airflow private before these imports load it.
     from branchline.testing.internals import redact
     from branchline.testing.runner import Live
 
-    run = subject.run(
-        params=values,
-        at=args.at,
-        connections=dict(args.conn),
-        variables=dict(args.var),
-        timeout=None,
-        live=Live(lambda tasks: print(f"waiting for {tasks}", file=terminal), args.wait),
+    live = Live(
+        on_wait=lambda tasks: progress.say(f"waiting for {tasks}"),
+        on_start=lambda task: progress.update(f"running {task}"),
+        retry_delays=args.wait,
     )
+    with progress:
+        run = subject.run(
+            params=values,
+            at=args.at,
+            connections=dict(args.conn),
+            variables=dict(args.var),
+            timeout=None,
+            live=live,
+        )
     if args.log:
         print(run.log)
     print(path_taken(subject.plan, run, redact))

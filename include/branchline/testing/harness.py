@@ -16,8 +16,8 @@ from branchline.source.tree import locate
 from branchline.testing import params
 from branchline.testing.expectations import Problem
 from branchline.testing.files import Suite
-from branchline.testing.performance import Performance
 from branchline.testing.result import Run
+from branchline.testing.scenario_run import ScenarioRun
 from branchline.testing.server import MockServer
 from branchline.testing.subject import Subject
 
@@ -67,13 +67,13 @@ class Harness:
         except UsageError as error:
             position = locate(suite.tree, ("dag",))
             raise ConfigError([Finding(position, "unknown-dag", str(error))]) from None
-        performance, values = Performance(subject, suite, name), {}
+        scenario_run, values = ScenarioRun(subject, suite, name), {}
         for key, value in suite.scenarios[name].params.items():
             try:
                 values[key] = params.from_yaml(subject.plan, key, value)
             except UsageError as error:
-                performance.problems.append(Problem(("params", key), "bad-param", str(error)))
-        return performance.give(values, self._server)
+                scenario_run.problems.append(Problem(("params", key), "bad-param", str(error)))
+        return scenario_run.play(values, self._server)
 
     def subject(self, dag_id: str) -> Subject:
         if dag_id not in self._subjects:
@@ -86,5 +86,5 @@ class Harness:
         text = json.dumps({"scenarios": {"test": scenario}}, default=str, ensure_ascii=False)
         suite = Suite.parse(text.encode(), "<arguments>")
         server = self._server if "mocks" in scenario else None
-        performance = Performance(subject, suite, "test")
-        return performance.give(options.get("params") or {}, server, judged="expect" in scenario)
+        scenario_run = ScenarioRun(subject, suite, "test")
+        return scenario_run.play(options.get("params") or {}, server, judged="expect" in scenario)

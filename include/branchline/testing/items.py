@@ -18,7 +18,7 @@ from branchline.source.tree import locate
 from branchline.testing.coverage import Coverage, Taken, taken_by
 from branchline.testing.files import Suite
 from branchline.testing.harness import Harness
-from branchline.testing.performance import ScenarioError
+from branchline.testing.scenario_run import ScenarioError
 
 Record = tuple[str, list[Taken]]
 """A scenario's DAG, and the outcomes that it took if it passed."""

@@ -34,6 +34,8 @@ class Live:
 
     on_wait: Callable[[str], None]
     """Told which tasks the run has begun to wait for."""
+    on_start: Callable[[str], None] = lambda _: None
+    """Told which task, and which of its items, is about to be tried."""
     retry_delays: bool = False
     """Whether it also waits before a retry."""
 
@@ -123,6 +125,8 @@ class _Recorder:
     def run_try(self, task_id: str, index: int, run: Callable[[], BaseException | None]) -> None:
         self.watchdog.check()
         self.idle_passes = 0
+        if self.live:
+            self.live.on_start(task_id if index < 0 else f"{task_id}, item {index + 1}")
         instance = self.started.setdefault((task_id, index), Instance(task_id, index))
         start, self.watchdog.task_id = self.log.tell(), task_id
         try:

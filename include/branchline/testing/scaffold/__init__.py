@@ -11,8 +11,8 @@ from branchline.project import Project
 from branchline.testing.coverage import Coverage, Outcome, taken_by
 from branchline.testing.files import Suite, scenario_files
 from branchline.testing.harness import Harness
-from branchline.testing.performance import ScenarioError
 from branchline.testing.scaffold.writing import add_scenarios, as_yaml
+from branchline.testing.scenario_run import ScenarioError
 
 
 def scaffold(project: Project, dag_id: str, paths: list[Path]) -> str:

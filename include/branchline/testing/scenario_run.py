@@ -31,7 +31,7 @@ class ScenarioError(AssertionError):
         super().__init__("\n".join(lines))
 
 
-class Performance:
+class ScenarioRun:
     def __init__(self, subject: Subject, suite: Suite, name: str) -> None:
         self._subject = subject
         self._suite = suite
@@ -39,7 +39,7 @@ class Performance:
         self._scenario = suite.scenarios[name]
         self.problems = list(mistakes(self._scenario, subject.plan))
 
-    def give(
+    def play(
         self, params: Mapping[str, Any], server: MockServer | None, *, judged: bool = True
     ) -> Run:
         """Raises `ScenarioError` unless it passes. With no `server`, nothing is mocked."""
