@@ -1,4 +1,4 @@
-"""Read many pages three ways, as tasks of one real run: python benchmarks/pagination.py
+"""HTTP tasks beside a bare `requests.Session` and the provider's operator, in one real run.
 
 The server is a process of its own on loopback and answers from memory, so that the clients'
 own cost is as large a share of the time as it can be.
@@ -18,6 +18,7 @@ from pathlib import Path
 
 import requests
 
+from benchmarks.timing import print_table
 from branchline import load_dag
 from branchline.testing import home
 
@@ -103,7 +104,7 @@ def build(url):
 
 
 def measure(dag, url, expected, *, memory):
-    """For each task: seconds, CPU seconds and peak bytes, without storing its result."""
+    """For each task, its seconds or its peak bytes, without storing its result."""
     from branchline.testing.runner import run_dag
 
     figures = {}
@@ -111,41 +112,42 @@ def measure(dag, url, expected, *, memory):
     def around(context, execute):
         if memory:
             tracemalloc.start()
-        wall, cpu = time.perf_counter(), time.process_time()
+        started = time.perf_counter()
         result = execute()
-        spent = time.perf_counter() - wall, time.process_time() - cpu
-        peak = tracemalloc.get_traced_memory()[1]
+        seconds, peak = time.perf_counter() - started, tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         assert len(result["items"] if isinstance(result, dict) else result) == expected
-        figures[context["ti"].task_id] = (*spent, peak)
+        figures[context["ti"].task_id] = peak if memory else seconds
 
     run = run_dag(dag, connections={"api": url}, around=around, timeout=None)
     assert run.state == "success", run.errors
     return figures
 
 
-def main():
+def rows_for(pages, size, rounds):
+    seconds = defaultdict(list)
+    with server(pages, size) as url:
+        dag = build(url)
+        peaks = measure(dag, url, pages * size, memory=True)
+        for _ in range(rounds):
+            for name, figure in measure(dag, url, pages * size, memory=False).items():
+                seconds[name].append(figure)
+    medians = {name: statistics.median(each) for name, each in sorted(seconds.items())}
+    floor = medians["requests_session"]
+    return [
+        [f"{name}, {pages:,}", median * 1000, f"{median / floor:.2f}x", peaks[name] / 1e6]
+        for name, median in medians.items()
+    ]
+
+
+def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pages", type=int, default=1000)
+    parser.add_argument("pages", nargs="*", type=int, default=[1, 1000])
     parser.add_argument("--items", type=int, default=100, help="items on each page")
     parser.add_argument("--rounds", type=int, default=5)
-    args = parser.parse_args()
-    rounds = defaultdict(list)
-    with server(args.pages, args.items) as url:
-        dag = build(url)
-        for _ in range(args.rounds):
-            for name, figures in measure(dag, url, args.pages * args.items, memory=False).items():
-                rounds[name].append(figures)
-        peaks = measure(dag, url, args.pages * args.items, memory=True)
-    medians = {
-        name: [*map(statistics.median, zip(*each, strict=True))] for name, each in rounds.items()
-    }
-    floor = medians["requests_session"][0]
-    print(f"{args.pages} pages of {args.items} items, median of {args.rounds}\n")
-    print("| client | seconds | CPU seconds | against requests | peak MB |\n|---|---|---|---|---|")
-    for name, (wall, cpu, _) in sorted(medians.items()):
-        peak = peaks[name][2] / 1e6
-        print(f"| {name} | {wall:.2f} | {cpu:.2f} | {wall / floor:.2f}x | {peak:.1f} |")
+    args = parser.parse_args(argv)
+    rows = [row for pages in args.pages for row in rows_for(pages, args.items, args.rounds)]
+    print_table(["client, pages", "ms", "against requests", "peak MB"], rows)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,4 @@
-"""The same 50 tests in a repo of 200 DAGs: as scenarios, and as plain pytest over dag-factory.
-
-    python -m benchmarks.scenarios [--dags 200] [--tests 50] [--repeat 1]
+"""The same tests of a repo: as scenarios, and as plain pytest over dag-factory.
 
 Each side is a whole process with one worker. Cold, it starts with no database; warm, it has the
 migrated one from the run before.
@@ -8,16 +6,12 @@ migrated one from the run before.
 
 import argparse
 import json
-import os
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-PEERS = Path(__file__).parents[1] / ".venv-peers/bin/python"
+from benchmarks.timing import OURS, PEERS, interleaved, print_table, run
+from benchmarks.workloads import OPERATORS, write
 
 CONFIG = """\
 tasks:
@@ -50,10 +44,6 @@ PEER_CONFIG = """\
        trigger_rule: none_failed_min_one_success}}
     - {{task_id: report, operator: {bash}, bash_command: echo done, dependencies: [join]}}
 """
-OPERATORS = {
-    "http": "airflow.providers.http.operators.http.HttpOperator",
-    "bash": "airflow.providers.standard.operators.bash.BashOperator",
-}
 
 PEER_FILES = {
     "routes.py": """\
@@ -99,7 +89,7 @@ def test_path(dags, httpserver, monkeypatch, dag_id, case):
 }
 
 
-def through(arm: str, other: str) -> dict[str, Any]:
+def through(arm, other):
     return {
         "mocks": {"fetch": {"json": {"next": arm}}, f"call_{arm}": {"json": {}}},
         "expect": {"state": "success", "ran": [f"call_{arm}", "report"], "skipped": [other]},
@@ -113,21 +103,14 @@ SKIPPING = {
 }
 
 
-def cases(count: int) -> list[tuple[str, dict[str, Any]]]:
+def cases(count):
     """Three tests a DAG, of which the last fails or skips."""
     a, b = through("a", "call_b"), through("b", "call_a")
     return [(f"dag_{n // 3}", [a, b, FAILING, a, b, SKIPPING][n % 6]) for n in range(count)]
 
 
-def write(folder: Path, files: dict[str, str]) -> Path:
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text)
-    return folder
-
-
-def branchline_repo(dags: int, tests: int) -> dict[str, str]:
-    suites: dict[str, dict[str, Any]] = {}
+def branchline_repo(dags, tests):
+    suites = {}
     for number, (dag_id, case) in enumerate(cases(tests)):
         suites.setdefault(dag_id, {})[f"test {number}"] = case
     return {f"config/dag_{n}.yaml": CONFIG for n in range(dags)} | {
@@ -136,7 +119,7 @@ def branchline_repo(dags: int, tests: int) -> dict[str, str]:
     }
 
 
-def peer_repo(dags: int, tests: int) -> dict[str, str]:
+def peer_repo(dags, tests):
     configs = {
         f"config/dag_{n}.yaml": PEER_CONFIG.format(dag_id=f"dag_{n}", **OPERATORS)
         for n in range(dags)
@@ -144,48 +127,34 @@ def peer_repo(dags: int, tests: int) -> dict[str, str]:
     return configs | PEER_FILES | {"cases.json": json.dumps(cases(tests))}
 
 
-def seconds(command: list[str], repo: Path, tests: int) -> float:
-    environment = {name: value for name, value in os.environ.items() if "AIRFLOW" not in name} | {
-        "AIRFLOW_HOME": str(repo),
-        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
-        "DO_NOT_TRACK": "1",
-        "PYTHONPATH": str(repo),
-        "XDG_CACHE_HOME": str(repo / "cache"),
-    }
-    started = time.perf_counter()
-    done = subprocess.run(
-        command, cwd=repo, env=environment, capture_output=True, text=True, check=False
-    )
-    elapsed = time.perf_counter() - started
-    if done.returncode or f"{tests} passed" not in done.stdout:
-        sys.exit(f"{' '.join(command)} did not pass:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
-    return elapsed
+def cold_and_warm(command, files, tests):
+    figures = {}
+    with tempfile.TemporaryDirectory() as folder:
+        repo = write(Path(folder), files)
+        for start in ("cold", "warm"):
+            output, figures[start] = run(command, repo, XDG_CACHE_HOME=str(repo / "cache"))
+            assert f"{tests} passed" in output, output
+    return figures
 
 
-def measure(command: list[str], files: dict[str, str], args: argparse.Namespace) -> list[float]:
-    """The median cold time and the median warm time."""
-    pairs = []
-    for _ in range(args.repeat):
-        with tempfile.TemporaryDirectory() as folder:
-            repo = write(Path(folder), files)
-            pairs.append([seconds(command, repo, args.tests) for _ in ("cold", "warm")])
-    return [statistics.median(times) for times in zip(*pairs, strict=True)]
-
-
-def main(argv: list[str] | None = None) -> None:
+def main(argv=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dags", type=int, default=200)
-    parser.add_argument("--tests", type=int, default=50)
-    parser.add_argument("--repeat", type=int, default=1)
-    parser.add_argument("--peers", default=str(PEERS), help="a Python that has dag-factory")
+    parser.add_argument("sizes", nargs="*", default=["2x6", "200x50"], metavar="DAGSxTESTS")
+    parser.add_argument("--rounds", type=int, default=1)
     args = parser.parse_args(argv)
-    sizes = args.dags, args.tests
-    ours = measure([sys.executable, "-m", "branchline", "test"], branchline_repo(*sizes), args)
-    theirs = measure([args.peers, "-m", "pytest", "-q"], peer_repo(*sizes), args)
-    print(f"| {args.tests} tests, {args.dags} DAGs | Branchline | pytest and dag-factory | ratio |")
-    print("|---|---|---|---|")
-    for name, our, their in zip(("cold", "warm"), ours, theirs, strict=True):
-        print(f"| {name} | {our:.1f} s | {their:.1f} s | {their / our:.1f}x |")
+    rows = []
+    for size in args.sizes:
+        dags, tests = map(int, size.split("x"))
+        sides = {
+            "Branchline": ([OURS / "branchline", "test"], branchline_repo(dags, tests)),
+            "pytest": ([PEERS / "pytest", "-q"], peer_repo(dags, tests)),
+        }
+        timed = {name: partial(cold_and_warm, *side, tests) for name, side in sides.items()}
+        ours, theirs = interleaved(timed, args.rounds).values()
+        for start in ours:
+            name = f"{tests} tests, {dags} DAGs, {start}"
+            rows.append([name, ours[start], theirs[start], f"{theirs[start] / ours[start]:.1f}x"])
+    print_table(["whole process, s", "`branchline test`", "pytest and dag-factory", "ratio"], rows)
 
 
 if __name__ == "__main__":

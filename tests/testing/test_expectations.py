@@ -5,7 +5,7 @@ import pytest
 from branchline.findings import ConfigError
 from branchline.testing.expectations import unmet
 from branchline.testing.files import Suite
-from branchline.testing.performance import ScenarioError
+from branchline.testing.scenario_run import ScenarioError
 from tests.testing.conftest import Repo
 
 CONFIG = """

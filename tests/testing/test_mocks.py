@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from branchline.testing.fence import Fence, addresses_of
-from branchline.testing.performance import ScenarioError
+from branchline.testing.scenario_run import ScenarioError
 
 GET = "tasks: {get: {http: {conn_id: api, endpoint: /x}}}"
 POLL = """
