@@ -15,7 +15,7 @@ def postgres_uri():
         yield f"postgres://airflow@127.0.0.1:{port}/airflow"
 
 
-@pytest.fixture(params=["sqlite", "postgres"])
+@pytest.fixture(params=["sqlite", pytest.param("postgres", marks=pytest.mark.slow)])
 def database(request, sqlite):
     if request.param == "sqlite":
         return {"db": sqlite}
@@ -78,6 +78,7 @@ def test_statements_share_a_transaction_and_parameters_use_the_drivers_style(con
     assert (run.state, run.failed, run.results["count"]["value"]) == ("failed", {"fill"}, 5)
 
 
+@pytest.mark.slow
 def test_cells_become_json(configs, postgres_uri):
     run = configs.run(
         """
