@@ -45,6 +45,7 @@ test-versions: .venv-oldest/.ready .venv-newest/.ready  ## Test on the oldest Ai
 	.venv-newest/bin/pytest
 
 bench: .venv/.dev .venv-peers/.ready  ## Measure Branchline beside its peers
+	$(BIN)/python -m compileall -q include  # as pip has done for the peers
 	DO_NOT_TRACK=1 $(BIN)/python -m benchmarks
 
 $(BIN)/python:

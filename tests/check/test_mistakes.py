@@ -149,6 +149,7 @@ MISTAKES = [
     ("schedule: 1h\ncatchup»：false" + TASK, "yaml-syntax", "U+FF1A"),
     ("tasks:\n  a: {}\n»\u3000b: {}", "yaml-syntax", "U+3000"),
     ("tasks:\n»<<<<<<< HEAD\n  a: {}\n=======\n  b: {}\n>>>>>>> x", "yaml-syntax", "conflict"),
+    ("»```yaml" + TASK + "\n```", "yaml-syntax", "Markdown"),
     ("tasks: {a: {}}\n»---\ntasks: {b: {}}", "yaml-syntax", "one YAML document"),
     ("description: a»\x07b" + TASK, "encoding", "U+0007"),
 ]

@@ -121,6 +121,8 @@ def _reworded(error: yaml.MarkedYAMLError, at: Position, lines: list[str]) -> tu
     for number, line in enumerate(lines, start=1):
         if line.startswith("<<<<<<< "):
             return Position(at.file, number), "a merge conflict is still open here"
+        if line.startswith("```"):
+            return Position(at.file, number), "this is a Markdown code fence; remove the line"
     for number, line in list(enumerate(lines, start=1))[max(at.line - 2, 0) : at.line]:
         if odd := _LOOK_ALIKE.match(line):
             message = f"U+{ord(odd[0][-1]):04X} looks like a plain space or colon, but is not one"

@@ -190,8 +190,7 @@ class Http(Kind):
 
     @model_validator(mode="after")
     def _keys_go_together(self) -> Self:
-        keys = self._keys()
-        if bodies := [key for key in _BODIES if key in keys]:
+        if bodies := list(filter(self._has, _BODIES)):
             self._refuse(bodies[1:], f"does not go with `{bodies[0]}`: a request has one body")
         if isinstance(self.json_, str) and re.match(r'\s*[\[{]\s*\{?\s*"', self.json_):
             self._refuse(("json",), "would send this as one string; write it without the quotes")
@@ -213,10 +212,10 @@ class Http(Kind):
                 raise Mistake(message, "bad-http", at="headers")
         return self
 
-    def _keys(self) -> set[str]:
-        return {name.removesuffix("_") for name in self.written()}
+    def _has(self, key: str) -> bool:
+        name = "json_" if key == "json" else key
+        return name in self.__pydantic_fields_set__ and self.__dict__[name] is not None
 
     def _refuse(self, keys: tuple[str, ...] | list[str], why: str) -> None:
-        for key in keys:
-            if key in self._keys():
-                raise Mistake(f"`{key}` {why}", "bad-http", at=key)
+        for key in filter(self._has, keys):
+            raise Mistake(f"`{key}` {why}", "bad-http", at=key)
