@@ -1,8 +1,6 @@
 """The join rule: which of a node's ways in are alternatives, and so what its clauses are."""
 
 from collections.abc import Iterable
-from functools import reduce
-from operator import or_
 
 from branchline.plan.ambiguity import check_listed_needs, check_read, name_of, report_never_runs
 from branchline.plan.graph import Graph, Node, Way, branch_covered_by
@@ -27,16 +25,18 @@ class _Join:
 
     def settle(self) -> None:
         node, links = self.node, self.node.links
-        self.inherit(links.declared())
-        clauses = self.declared_clauses()
+        self.inherit(declared := links.declared())
+        has_one_way = len(declared) == 1 and not links.after
+        clauses = [[self.way(declared[0])]] if has_one_way else self.declared_clauses()
         if links.reads:
             clauses += self.read_clauses()
         waits = [self.way(link) for link in links.after]
         if node.written_rule:
             node.waits = [way for ways in (*clauses, waits) for way in ways]
             node.outcomes = self.outcomes_under_written_rule()
-        elif len(clauses) == 1 and not waits:
-            node.clauses, node.outcomes = clauses, _union(clauses[0])
+        elif len(clauses) <= 1 and not waits:
+            node.clauses = clauses
+            node.outcomes = _union(clauses[0]) if clauses else self.graph.space.everything
         else:
             node.clauses, node.waits = _essential(clauses, waits)
             node.outcomes = self.graph.space.intersection([_union(ways) for ways in clauses])
@@ -62,7 +62,7 @@ class _Join:
         listed = [self.way(link) for link in links.listed]
         one_of = [self.way(link) for link in links.any]
         clauses = [[self.way(link)] for link in links.all] + ([one_of] if one_of else [])
-        if len(named) + len(listed) + len(one_of) == 1:
+        if len(named) + len(listed) <= 1 and not one_of:
             return clauses + [[way] for way in named + listed]
         if len(listed) > 1 and not self.node.written_rule:
             check_listed_needs(self.graph, self.node, listed, self.report)
@@ -135,13 +135,13 @@ class _Join:
         return outcomes
 
     def opener(self) -> object:
-        """What alone settles whether the node succeeds: a choice, itself, or `None` for nothing."""
+        """What alone settles whether the node succeeds: a choice, its own id, or `None`."""
         node = self.node
         if node.can_skip_itself or node.written_rule or node.waits or node.can_be_swept:
-            return node
+            return node.id
         clauses = map(_openers, node.clauses)
         openers = {opener for clause in clauses if None not in clause for opener in clause}
-        return node if len(openers) > 1 else next(iter(openers), None)
+        return node.id if len(openers) > 1 else next(iter(openers), None)
 
 
 def _openers(clause: list[Way]) -> set[object]:
@@ -150,7 +150,10 @@ def _openers(clause: list[Way]) -> set[object]:
 
 
 def _union(ways: list[Way]) -> int:
-    return reduce(or_, (way.outcomes for way in ways))
+    outcomes = 0
+    for way in ways:
+        outcomes |= way.outcomes
+    return outcomes
 
 
 def _essential(clauses: list[list[Way]], waits: list[Way]) -> tuple[list[list[Way]], list[Way]]:

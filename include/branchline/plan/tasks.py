@@ -1,6 +1,7 @@
 """Lists a DAG's tasks and groups under their full ids."""
 
 import re
+from collections.abc import Iterator
 
 from branchline.expressions.syntax import Expression, Template
 from branchline.plan.model import PlannedTask
@@ -17,20 +18,23 @@ _NAME = re.compile(r"[\w-]+")
 
 def list_tasks(spec: Dag, report: Report) -> dict[str, PlannedTask]:
     found: dict[str, PlannedTask] = {}
-
-    def add(tasks: Tasks, section: Section, group: str, parent_path: KeyPath) -> None:
-        for name, task in tasks.items():
-            task_id, path = child_id(group, name), (*parent_path, name)
-            if problem := _id_problem(name, task_id, found):
-                is_ambiguous = not name or "." in name or task_id in found
-                report.error(path, "bad-id", problem, key=True, halts=is_ambiguous)
-            found[task_id] = _planned(task_id, task, section, path)
-            if task.group:
-                add(task.group.tasks, section, task_id, (*path, "group", "tasks"))
-
     for section in SECTIONS:
-        add(spec.section(section), section, "", (section,))
+        for name, task in _walk(spec.section(section), section, "", (section,)):
+            if problem := _id_problem(name, task.id, found):
+                is_ambiguous = not name or "." in name or task.id in found
+                report.error(task.path, "bad-id", problem, key=True, halts=is_ambiguous)
+            found[task.id] = task
     return found
+
+
+def _walk(
+    tasks: Tasks, section: Section, group: str, parent_path: KeyPath
+) -> Iterator[tuple[str, PlannedTask]]:
+    for name, task in tasks.items():
+        task_id, path = child_id(group, name), (*parent_path, name)
+        yield name, _planned(task_id, task, section, path)
+        if task.group:
+            yield from _walk(task.group.tasks, section, task_id, (*path, "group", "tasks"))
 
 
 def imports_of_dag(spec: Dag) -> list[tuple[FunctionPath | Foreign, KeyPath]]:

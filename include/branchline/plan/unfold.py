@@ -12,6 +12,7 @@ out to change nothing are removed after wiring.
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import pairwise
 
 from branchline.plan.graph import Node
@@ -25,8 +26,9 @@ from branchline.spec.names import group_of
 def unfold(tasks: Mapping[str, PlannedTask], links: Mapping[str, Links]) -> list[Node]:
     chains = {task.id: _chain(task) for task in tasks.values()}
     last = {task_id: chain[-1].id for task_id, chain in chains.items()}
+    has_helpers = any(len(chain) > 1 for chain in chains.values())
     for task_id, chain in chains.items():
-        chain[0].links = _from_last_nodes(links[task_id], last)
+        chain[0].links = _from_last_nodes(links[task_id], last) if has_helpers else links[task_id]
         chain[0].written_rule = tasks[task_id].spec.trigger_rule
     nodes = [node for chain in chains.values() for node in chain]
 
@@ -39,7 +41,8 @@ def unfold(tasks: Mapping[str, PlannedTask], links: Mapping[str, Links]) -> list
         start = f"{group or section}__start"
         for task_id in task_ids:
             if not _follows_a_sibling(links[task_id], group):
-                chains[task_id][0].links.all.append(Link(start, tasks[task_id].path))
+                first, link = chains[task_id][0], Link(start, tasks[task_id].path)
+                first.links = replace(first.links, all=[*first.links.all, link])
         if group:
             end = next(node for node in chains[group] if node.id == f"{group}__end")
             _link_last_tasks(end, tasks[group], tasks, links, last)

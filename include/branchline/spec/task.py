@@ -98,7 +98,7 @@ class Task(TaskLabels, FunctionOptions, TaskOptions):
     @model_validator(mode="after")
     def _keys_fit_the_kind(self) -> Self:
         written = self.written()
-        kinds = [name for name, value in written.items() if isinstance(value, Kind)]
+        kinds = [name for name, value in written.items() if type(value) in _KINDS]
         if len(kinds) > 1:
             message = f"a task has one kind, and this has both `{kinds[0]}` and `{kinds[1]}`"
             raise Mistake(message, "two-kinds", at=kinds[1])
@@ -130,7 +130,7 @@ class Task(TaskLabels, FunctionOptions, TaskOptions):
     def kind(self) -> tuple[str, Kind | None]:
         """The kind's key and its value; `empty` for a task that has none."""
         for name in self.__pydantic_fields_set__:
-            if isinstance(value := self.__dict__[name], Kind):
+            if type(value := self.__dict__[name]) in _KINDS:
                 return name, value
         return "empty", None
 
@@ -142,6 +142,7 @@ class Task(TaskLabels, FunctionOptions, TaskOptions):
 # `name:` with nothing after it is an empty task.
 Tasks = dict[str, Annotated[Task, BeforeValidator(lambda task: {} if task is None else task)]]
 
+_KINDS = frozenset(Kind.__subclasses__())  # `isinstance` is slow on pydantic's classes.
 _KIND_KEYS = Python.takes | Uses.takes | ShortCircuit.takes
 _NEED_A_FUNCTION = dict.fromkeys(("with", "args", "templates_dict"), "nothing would receive it")
 _NOT_ON_DECISIONS = {

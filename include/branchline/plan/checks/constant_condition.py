@@ -1,5 +1,7 @@
 """A decision that comes out the same in every run."""
 
+import re
+
 from jinja2 import nodes
 
 from branchline.expressions.reads import reads_of
@@ -22,7 +24,7 @@ def check(plan: Plan, report: Report) -> None:
 def _why_constant(code: Expression) -> str | None:
     if not reads_of(code):
         return "it reads nothing from the run"
-    match parse(code):
+    match parse(code) if re.search(r"\bor\b", code) else None:
         case nodes.Or(left=nodes.Compare(), right=nodes.Const(value=value)) if value:
             return f"`or {value!r}` is always true; write `x in [a, b]`"
     return None

@@ -2,6 +2,7 @@
 
 import inspect
 import sys
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -14,6 +15,7 @@ from branchline.source.tree import KeyPath
 from branchline.spec.base import FunctionPath
 
 _TAKE_THE_ARGUMENTS = ("python", "branch", "short_circuit")
+_signature = lru_cache(maxsize=1024)(inspect.signature)
 
 
 class _NotImportedError(Exception):
@@ -75,7 +77,7 @@ def _members(owner: Any) -> list[str]:
 
 def _check_arguments(function: Any, name: str, task: PlannedTask, report: Report) -> None:
     try:
-        signature = inspect.signature(function)
+        signature = _signature(function)
     except (TypeError, ValueError):  # Some built-in functions have no signature.
         return
     if report.lost(*task.path, "with") or report.lost(*task.path, "args"):

@@ -11,7 +11,7 @@ from branchline.spec.labels import matching_label
 
 def check(plan: Plan, report: Report) -> None:
     params = plan.spec.params or {}
-    for decision in plan.decisions:
+    for decision in plan.decisions if any(param.enum for param in params.values()) else ():
         branch = decision.task.spec.branch
         if not branch or not branch.switch or branch.default is not None:
             continue
