@@ -1,10 +1,15 @@
 """`branchline run`, and how it reads `--param`."""
 
+import signal
+import subprocess
+import sys
+
 import pytest
 
 from branchline.cli import main
 from branchline.findings import UsageError
 from branchline.testing.params import from_text
+from tests.servers import wait_for
 
 PARAMS = """
     params:
@@ -119,3 +124,23 @@ def test_a_retry_waits_only_on_request(run, delay, flags):
 
     assert ("waiting for 'no' (up_for_retry)" in output) == bool(flags)
     assert "example: failed" in output
+
+
+@pytest.mark.slow
+def test_sigterm_ends_the_run_and_its_command(repo):
+    repo.write(
+        "config/example.yaml", "tasks: {nap: {bash: {cwd: ., command: 'echo $$ > pid; sleep 300'}}}"
+    )
+    pid_file = repo.path / "pid"
+    command = [sys.executable, "-m", "branchline", "run", "example"]
+    with subprocess.Popen(command, cwd=repo.path) as process:
+        try:
+            pid = wait_for(
+                "the command", lambda: pid_file.exists() and pid_file.read_text().strip()
+            )
+            process.terminate()
+            assert process.wait(timeout=60) == -signal.SIGTERM
+        finally:
+            process.kill()
+    state = ["ps", "-o", "stat=", "-p", pid]
+    wait_for("its end", lambda: subprocess.run(state, capture_output=True).stdout[:1] in b"Z", 30)

@@ -1,6 +1,7 @@
 """`run_dag` on hand-written DAGs."""
 
 import logging
+import signal
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -49,6 +50,12 @@ def test_one_runs_params_do_not_become_the_next_ones_defaults():
 
     assert run_dag(dag, params={"shared": "x", "own": "y"}).results["work"] == ["x", "y", "again"]
     assert run_dag(dag).results["work"] == ["a", "b", "again"]
+
+
+def test_a_run_leaves_the_sigterm_handler_as_it_was():
+    before = signal.getsignal(signal.SIGTERM)
+    assert run_dag(one_task(lambda: 1)).state == "success"
+    assert signal.getsignal(signal.SIGTERM) is before
 
 
 def test_retries_do_not_wait_but_a_tasks_own_sleep_does():

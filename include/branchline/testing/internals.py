@@ -43,6 +43,7 @@ from sqlalchemy import event, select
 from sqlalchemy.orm import object_session
 
 from branchline.testing.result import Instance
+from branchline.testing.termination import own_handler_kept
 
 _LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -170,9 +171,11 @@ def observed(observer: Observer, *, skip_pokes: bool, skip_retries: bool) -> Ite
             observer.run_try(each.task_id, _index(each), run)
 
     def execute(context: Any, ti: Any, log: Any) -> Any:
+        chain_sigterm()
         return observer.execute(context, lambda: execute_task(context, ti, log))
 
     with ExitStack() as stack:
+        chain_sigterm = stack.enter_context(own_handler_kept())
         stack.enter_context(patch.object(dag_module, "_run_task", run_ready))
         stack.enter_context(patch.object(task_runner, "_execute_task", execute))
         stack.enter_context(idle_sleeps(observer.idle))

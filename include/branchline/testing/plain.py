@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
 from branchline.testing import home
+from branchline.testing.termination import own_handler_kept
 
 if TYPE_CHECKING:
     from airflow.sdk import DAG
@@ -31,7 +32,11 @@ def _test(dag: DAG, *args: Any, **options: Any) -> Any:
         internals.start()
         internals.register(dag)
         patience = _Patience(len(dag.task_dict))
-        with internals.idle_sleeps(patience), internals.param_defaults_kept(dag):
+        with (
+            internals.idle_sleeps(patience),
+            internals.param_defaults_kept(dag),
+            own_handler_kept(),
+        ):
             return type(dag).test(dag, *args, **options)
 
 
