@@ -161,7 +161,16 @@ class Project:
 def needs_airflow(plan: Plan) -> bool:
     """Whether the plan holds something that only building it can show to be sound."""
     imports = [imports_of_dag(plan.spec), *(task.imports for task in plan.tasks.values())]
-    return any(type(name) is Foreign for found in imports for name, _ in found)
+    has_foreign = any(type(name) is Foreign for found in imports for name, _ in found)
+    return has_foreign or _depends_on_the_version(plan)
+
+
+def _depends_on_the_version(plan: Plan) -> bool:
+    """The plain values that the oldest supported Airflow may not take."""
+    spec = plan.spec
+    if spec.deadline or spec.rerun_with_latest_version is not None:
+        return True
+    return any(t.spec.retry_exponential_backoff not in (None, 0, 2) for t in plan.tasks.values())
 
 
 @contextmanager

@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from branchline.factory import try_build
-from branchline.project import Project
+from branchline.project import Project, needs_airflow
 from tests.format import parts
 
 
@@ -24,6 +24,8 @@ class Configs:
         project = Project([self.folder], self.repo)
         loaded = project.load()
         built = [try_build(plan, project) for plan in loaded.plans]
+        for plan, each in zip(loaded.plans, built, strict=True):
+            assert needs_airflow(plan) or not isinstance(each, list), f"`check` would miss {each}"
         refused = [finding for each in built if isinstance(each, list) for finding in each]
         dags = {each.dag_id: each for each in built if not isinstance(each, list)}
         return dags, sorted({*loaded.findings, *refused})

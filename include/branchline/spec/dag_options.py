@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, PlainValidator
 
-from branchline.spec.base import Foreign, Mistake, Model
+from branchline.spec.base import Mistake, Model
 from branchline.spec.objects import Callback
 from branchline.spec.options import Count, Limit
 from branchline.spec.scalars import Duration, ForeignText, OneOrMore, Text
@@ -28,13 +28,13 @@ def _link(link: str) -> str:
     return link
 
 
-def _reference(value: Any) -> Foreign:
+def _reference(value: Any) -> str:
     if value not in REFERENCES:
         try:
             datetime.fromisoformat(str(value))
         except ValueError:
             raise Mistake(f"`{value}` is not {', '.join(REFERENCES)} or a date") from None
-    return Foreign(value)
+    return str(value)
 
 
 def _permissions(value: Any) -> Any:
