@@ -99,6 +99,10 @@ class Stack:
         _, *check = self.services[name]["healthcheck"]["test"]
         return succeeds([self.on_loopback(word) for word in check], **self.process_options(name))
 
+    def airflow_cli(self, *words):
+        options = self.process_options("dag-processor")
+        return subprocess.run(["airflow", *words], capture_output=True, text=True, **options).stdout
+
     def output(self, name):
         return (self.home / "output" / f"{name}.log").read_text()
 

@@ -29,6 +29,8 @@ def test_a_file_is_added_broken_and_mended(airflow, stack):
     errors = wait_for("the import error", airflow.import_errors)
     assert errors.keys() == {"config_errors.py"}
     assert "config/newcomer.yaml:2:85: " in errors["config_errors.py"]
+    listed = stack.airflow_cli("dags", "list-import-errors", "--output", "json")
+    assert "config/newcomer.yaml:2:85: " in listed
     airflow.parse_again("publish_gate")
     assert airflow.run("publish_gate")[0] == "success"
 

@@ -3,6 +3,7 @@ import subprocess
 import sys
 
 import pytest
+from airflow.serialization.serialized_objects import LazyDeserializedDAG
 
 PRINT_HASH = """
 import sys
@@ -37,3 +38,40 @@ def test_a_dag_has_the_same_version_in_every_process(configs):
         subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}) for seed in "12"
     ]
     assert outputs[0].split()[-1] == outputs[1].split()[-1]
+
+
+SHARED = {
+    "_defaults.yaml": """
+        vars: {limit: 1}
+        defaults: {http: {conn_id: api, timeout: 5s}}
+        templates:
+          call: {http: {json: {n: 1}}}
+          pick: {branch: {if: vars.limit > 0, then: send}}
+          script: {bash: {$file: run.sh}}
+    """,
+    "run.sh": "echo one",
+}
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("limit: 1", "limit: 2"),
+        ("timeout: 5s", "timeout: 6s"),
+        ("{n: 1}", "{n: '1'}"),
+        ("{n: 1}", "{n: true}"),
+        ("{n: 1}", "{n: 1, m: null}"),
+        ("> 0", ">= 0"),
+        ("echo one", "echo two"),
+    ],
+)
+def test_an_edit_outside_the_dags_own_file_makes_a_new_version(configs, old, new):
+    def version(replacement):
+        for name, text in SHARED.items():
+            configs.write(name, text.replace(old, replacement))
+        dag = configs.dag(
+            "tasks: {a: {extends: pick}, send: {extends: call}, b: {extends: script}}"
+        )
+        return LazyDeserializedDAG.from_dag(dag).hash
+
+    assert version(old) == version(old) != version(new)
