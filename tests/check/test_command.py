@@ -9,6 +9,7 @@ import pytest
 import yaml
 
 from branchline.expressions import names
+from tests import examples
 from tests.check.conftest import ROOT
 
 GOOD = "tasks: {a: {}}"
@@ -148,18 +149,14 @@ def test_the_committed_schema_is_current_and_described(repo, name, options):
 )
 def test_the_examples_fit_the_schema(name, folder):
     validator = jsonschema.Draft7Validator(schema(name))
-    paths = sorted((ROOT / folder).glob("*.yaml"))
-    assert paths
-    for path in paths:
+    for path in examples.files(folder):
         as_json = json.dumps(yaml.safe_load(path.read_text(encoding="utf-8")), default=str)
         validator.validate(json.loads(as_json))
 
 
 def test_the_examples_point_at_the_schema():
-    for path in (ROOT / "config").glob("*.yaml"):
-        assert "# yaml-language-server: $schema=../schema/branchline.json\n" in path.read_text(), (
-            path
-        )
+    line = "# yaml-language-server: $schema=../schema/branchline.json\n"
+    assert [path for path in examples.files() if line not in path.read_text()] == []
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from branchline.spec.http import Http
 from branchline.spec.keys import keys_of
 from branchline.spec.params import Param
 from branchline.spec.task import Task
-from tests.check.conftest import ROOT
+from tests import examples
 
 EFFORT = int(os.environ.get("BRANCHLINE_FUZZ", "1"))
 quick = settings(max_examples=200 * EFFORT, derandomize=True, deadline=None, database=None)
@@ -162,10 +162,10 @@ def test_any_value_for_any_key(repo):
 
 def test_any_slip_in_an_example(repo):
     choose = random.Random(3)
-    examples = [path.read_text() for path in sorted((ROOT / "config").glob("[!_]*.yaml"))]
-    assert all(isinstance(read(text.encode(), "", []), Map) for text in examples)
+    texts = [path.read_text() for path in examples.files()]
+    assert all(isinstance(read(text.encode(), "", []), Map) for text in texts)
     for _ in range(300 * EFFORT):
-        text = choose.choice(examples)
+        text = choose.choice(texts)
         for _ in range(choose.randint(1, 3)):
             start = choose.randrange(len(text))
             slip = choose.choice(["", "", *YAML_PIECES])

@@ -8,7 +8,7 @@ import pytest
 from branchline import load_dag
 from branchline.testing.runner import run_dag
 from include.demo_api import DemoApi
-from tests.compose import REPO
+from tests import examples
 
 pytestmark = pytest.mark.cluster
 
@@ -79,7 +79,7 @@ def succeeded(states):
 
 
 def test_every_example_is_listed():
-    assert EXAMPLES.keys() == {path.stem for path in (REPO / "config").glob("[!_]*.yaml")}
+    assert EXAMPLES.keys() == examples.IDS
 
 
 @pytest.mark.parametrize("dag_id", CASES)

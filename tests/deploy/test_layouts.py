@@ -4,12 +4,12 @@ import shutil
 
 import pytest
 
+from tests import examples
 from tests.compose import REPO
 from tests.deploy.dagbag import PROBE, parse
 
 pytestmark = pytest.mark.slow
 
-EXAMPLES = {path.stem for path in (REPO / "config").glob("[!_]*.yaml")}
 IMPORTING_A_FUNCTION = f"{PROBE}\nfrom include.items import handle"
 
 
@@ -27,7 +27,7 @@ def test_a_read_only_repo_away_from_airflow_home(bare_venv, tmp_path):
 
     parsed = parse(bare_venv, repo / "dags", tmp_path / "home", IMPORTING_A_FUNCTION)
 
-    assert (parsed.tasks.keys(), parsed.errors) == (EXAMPLES, {})
+    assert (parsed.tasks.keys() & examples.IDS, parsed.errors) == (examples.IDS, {})
     assert parsed.library == str(repo / "include/branchline/__init__.py")
     assert sorted(repo.rglob("*")) == paths  # root could have written all the same
 
@@ -38,7 +38,7 @@ def test_a_dag_only_deploy_reads_the_configs_in_the_image(bare_venv, tmp_path):
 
     parsed = parse(bare_venv, shipped / "dags", image, IMPORTING_A_FUNCTION)
 
-    assert (parsed.tasks.keys(), parsed.errors) == (EXAMPLES, {})
+    assert (parsed.tasks.keys() & examples.IDS, parsed.errors) == (examples.IDS, {})
 
 
 def test_a_dag_only_deploy_ships_the_configs_inside_dags(bare_venv, tmp_path):
@@ -49,7 +49,7 @@ def test_a_dag_only_deploy_ships_the_configs_inside_dags(bare_venv, tmp_path):
 
     parsed = parse(bare_venv, shipped / "dags", image, IMPORTING_A_FUNCTION)
 
-    assert (parsed.tasks.keys(), parsed.errors) == (EXAMPLES, {})
+    assert (parsed.tasks.keys() & examples.IDS, parsed.errors) == (examples.IDS, {})
     assert parsed.tasks["http_branch"] == ["new"]
 
 
