@@ -11,9 +11,7 @@ from branchline.build.callbacks import callbacks, function
 from branchline.build.convert import imported
 from branchline.build.signatures import ANYTHING, signature_of
 from branchline.build.site import Site
-from branchline.spec.options import TaskOptions
-
-CALLBACKS = frozenset(name for name in TaskOptions.model_fields if name.endswith("_callback"))
+from branchline.spec.options import CALLBACKS, TaskOptions
 
 
 def operator_options(options: TaskOptions, names: Container[str], site: Site) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from airflow.sdk import DAG, TaskGroup, get_current_context
 
-from branchline.build.options import CALLBACKS, operator_options
+from branchline.build.options import operator_options
 from branchline.build.site import Site
 from branchline.build.stamping import taskflow_operator
 from branchline.plan.model import Plan, PlannedTask, Step
@@ -14,7 +14,7 @@ from branchline.runtime.items import keep_place, scope_for
 from branchline.runtime.results import items_step
 from branchline.runtime.scope import Scope
 from branchline.runtime.setting import Setting
-from branchline.spec.options import TaskLabels, TaskOptions
+from branchline.spec.options import CALLBACKS, TaskLabels, TaskOptions
 
 _OPTIONS = frozenset(TaskOptions.model_fields | TaskLabels.model_fields)
 # A helper takes no pool slot, fires no callback and is not retried.

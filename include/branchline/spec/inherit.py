@@ -8,15 +8,13 @@ from branchline.source.merge import merge
 from branchline.source.tree import KeyPath, Map, locate
 from branchline.spec.constants import FILE_KEY
 from branchline.spec.dag import SECTIONS
-from branchline.spec.options import FunctionOptions, TaskOptions
+from branchline.spec.options import CALLBACKS, FunctionOptions, TaskOptions
 
 _OPTIONS = frozenset(TaskOptions.model_fields)
 _FUNCTION_OPTIONS = frozenset(FunctionOptions.model_fields)
 _KINDS_WITH_DEFAULTS = frozenset({"http", "bash", "sql"})
 # Each of these names one thing. Two of them do not add up to a third.
-_REPLACED_WHOLE = frozenset(
-    {"inlets", "outlets", "retry_policy"} | {key for key in _OPTIONS if key.endswith("_callback")}
-)
+_REPLACED_WHOLE = CALLBACKS | {"inlets", "outlets", "retry_policy"}
 MAX_TEMPLATE_DEPTH = 50
 
 

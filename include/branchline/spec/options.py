@@ -171,6 +171,9 @@ class TaskOptions(Model):
         return self.pre_execute is not None or self.post_execute is not None
 
 
+CALLBACKS = frozenset(name for name in TaskOptions.model_fields if name.endswith("_callback"))
+
+
 class FunctionOptions(Model):
     """Arguments of Airflow's `PythonOperator`, for tasks that call a function."""
 
