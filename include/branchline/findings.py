@@ -6,6 +6,7 @@ from difflib import get_close_matches
 from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
+STAND_IN = "x"
 _MISREADINGS = frozenset({"needs-quotes", "yaml-tag"})
 
 
@@ -51,13 +52,15 @@ def has_errors(findings: Iterable[Finding]) -> bool:
 def tidy(findings: Iterable[Finding]) -> list[Finding]:
     """In file order and once each: a mistake in shared defaults is met by all that inherit it."""
     unique = set(findings)
-    # A value that YAML could not read has a stand-in, whose faults are of no interest.
-    misread = {finding.position[:2] for finding in unique if finding.code in _MISREADINGS}
-    return sorted(
-        finding
-        for finding in unique
-        if finding.code in _MISREADINGS or finding.position[:2] not in misread
-    )
+    misread = {finding.position for finding in unique if finding.code in _MISREADINGS}
+    lines = {position[:2] for position in misread}
+
+    def is_about_a_stand_in(finding: Finding) -> bool:
+        """A value that YAML could not read has a stand-in, whose faults are of no interest."""
+        names_one = finding.position[:2] in lines and STAND_IN * 3 in finding.message
+        return finding.code not in _MISREADINGS and (finding.position in misread or names_one)
+
+    return sorted(finding for finding in unique if not is_about_a_stand_in(finding))
 
 
 def closest(name: str, known: Iterable[str]) -> str | None:

@@ -275,3 +275,15 @@ def test_a_module_that_fails_to_import(repo, key, source, words):
     (finding,) = repo.check(f"tasks:\n  a:\n    {key}: failing_module.name")
     assert (finding["line"], finding["code"]) == (3, "bad-import")
     assert words in finding["message"]
+
+
+def test_a_quoting_mistake_hides_nothing_else_on_its_line(repo):
+    findings = repo.check("tasks: {a: {needs: z, http: {conn_id: c, json: {msg: hello, world}}}}")
+    assert [each["code"] for each in findings] == ["unknown-task", "needs-quotes"]
+
+
+def test_the_arguments_of_a_callable_object_are_checked(repo):
+    source = "class Job:\n    __hash__ = None\n    def __call__(self, day): ...\njob = Job()"
+    repo.write("callable_object.py", source)
+    (finding,) = repo.check("tasks: {a: {python: callable_object.job, with: {dya: 1}}}")
+    assert finding["code"] == "bad-argument"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import yaml
 
-from branchline.findings import Finding, Position
+from branchline.findings import STAND_IN, Finding, Position
 from branchline.source.excerpt import lines_of
 from branchline.source.limits import TOO_DEEP
 from branchline.source.tree import position_of
@@ -68,7 +68,7 @@ def explain(error: yaml.MarkedYAMLError, content: bytes) -> Explanation:
     if span := _value_that_needs_quotes(line, position.column - 1):
         start, end = span
         whole = lines[position.line - 1]
-        lines[position.line - 1] = whole[:start] + "x" * (end - start) + whole[end:]
+        lines[position.line - 1] = whole[:start] + STAND_IN * (end - start) + whole[end:]
         finding = _needs_quotes(line[start:end], position._replace(column=start + 1))
         return Explanation(finding, "\n".join(lines).encode())
     position, message = _reworded(error, position, lines)

@@ -17,7 +17,7 @@ from pydantic import (
 
 from branchline.expressions.syntax import as_template
 from branchline.source.tree import BOOLEANS, Unquoted
-from branchline.spec.base import Kind, Mistake, Model, by_shape
+from branchline.spec.base import Kind, Mistake, Model, by_shape, shown
 from branchline.spec.scalars import Data, Duration, Expr, ImportPath, Templated, Text
 
 HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -185,7 +185,8 @@ class Http(Kind):
         if self.auth in ("bearer", "oauth2"):
             self._refuse(("auth",), "takes its secret from a connection, so it needs `conn_id`")
         if not (WHOLE_URL.match(self.url) or self.url.startswith(("{{", "{%"))):
-            raise Mistake("`url` starts with http:// or https://", "bad-http", at="url")
+            message = f"`url` starts with http:// or https://, and {shown(self.url)} does not"
+            raise Mistake(message, "bad-http", at="url")
         return self
 
     @model_validator(mode="after")

@@ -15,7 +15,7 @@ from branchline.source.tree import KeyPath
 from branchline.spec.base import FunctionPath
 
 _TAKE_THE_ARGUMENTS = ("python", "branch", "short_circuit")
-_signature = lru_cache(maxsize=1024)(inspect.signature)
+_cached_signature = lru_cache(maxsize=1024)(inspect.signature)
 
 
 class _NotImportedError(Exception):
@@ -76,8 +76,10 @@ def _members(owner: Any) -> list[str]:
 
 
 def _check_arguments(function: Any, name: str, task: PlannedTask, report: Report) -> None:
+    # A callable object may not be hashable.
+    signature_of = _cached_signature if inspect.isfunction(function) else inspect.signature
     try:
-        signature = _signature(function)
+        signature = signature_of(function)
     except (TypeError, ValueError):  # Some built-in functions have no signature.
         return
     if report.lost(*task.path, "with") or report.lost(*task.path, "args"):
